@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from db.tables.reviews import Action, EntryRow, MarksRow
 from db.tables.trajectories import State, TrajectoryRow
-from frmc_core.labels import UNTOUCHED, Mark, Marks, decode, encode, patched
+from frmc_core.labels import UNTOUCHED, Mark, Marks, decode, encode, patched, reviewed_count
 
 
 def marks(session: Session, row: TrajectoryRow) -> Marks:
@@ -28,6 +28,7 @@ def append(session: Session, row: TrajectoryRow, entry: EntryRow) -> None:
     stored = session.get(MarksRow, row.id) or MarksRow(trajectory_id=row.id, revision=0, patch=[])
     if entry.patch:
         stored.patch = encode(patched(decode(stored.patch, row.point_count), decode(entry.patch, row.point_count)))
+        row.reviewed_count = reviewed_count(stored.patch)
     stored.revision += 1
     entry.trajectory_id, entry.revision = row.id, stored.revision
     session.add_all([stored, entry])

@@ -24,10 +24,7 @@ _IDS_AT_ONCE = 5000
 _PRESENT = TrajectoryRow.deleted_at.is_(None)
 _CURATED = and_(
     TrajectoryRow.state != State.EXCLUDED,
-    or_(
-        TrajectoryRow.state == State.APPROVED,
-        and_(TrajectoryRow.labelled_count > 0, ~TrajectoryRow.labels_withdrawn),
-    ),
+    or_(TrajectoryRow.reviewed_count > 0, and_(TrajectoryRow.labelled_count > 0, ~TrajectoryRow.labels_withdrawn)),
 )
 
 

@@ -47,10 +47,15 @@ class Mark(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """`FIELD` or `ROAD`, and its `Source`, for every record."""
+    """`FIELD` or `ROAD`, and its `Source`, for every record.
+
+    Attributes:
+        withdrawn: the file's labels are still shown, but nobody stands behind them.
+    """
 
     label: NDArray[np.int8]
     source: NDArray[np.uint8]
+    withdrawn: bool = False
 
     @classmethod
     def predicted(cls, label: NDArray[np.int8]) -> Self:
@@ -60,7 +65,8 @@ class Labels:
     @property
     def curated(self) -> NDArray[np.int8]:
         """The labels that a person stands behind, `UNLABELLED` elsewhere."""
-        return np.where(self.source == Source.PREDICTED, np.int8(UNLABELLED), self.label)
+        least = Source.CORRECTED if self.withdrawn else Source.IMPORTED
+        return np.where(self.source < least, np.int8(UNLABELLED), self.label)
 
 
 _LABEL_OF_MARK = np.array([UNLABELLED, 0, 1, 0, 1, UNLABELLED], dtype=np.int8)
@@ -96,6 +102,12 @@ def correcting(label: NDArray[np.int8]) -> Patch:
 def freezing(marks: Marks, label: NDArray[np.int8]) -> Patch:
     """The patch of an approval: every record that could still change gets its present label for good."""
     return encode(np.where(_LABEL_OF_MARK[marks] == UNLABELLED, label + Mark.APPROVED_ROAD, UNTOUCHED))
+
+
+def reviewed_count(patch: Patch) -> int:
+    """How many records a patch gives a corrected or an approved label."""
+    runs = zip(patch[1::3], patch[2::3], strict=True)
+    return sum(length for length, mark in runs if mark not in (Mark.NONE, Mark.RESET))
 
 
 def encode(marks: NDArray[np.integer]) -> Patch:

@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, event, text
+from sqlalchemy import ForeignKey, Index, event, text, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from db.tables.base import NEVER_REUSE_IDS, Base, Json, now
@@ -88,13 +88,17 @@ class TrajectoryRow(Base):
     east: Mapped[float]
     north: Mapped[float]
     point_count: Mapped[int]
+    # How many records have a label from the file, and how many one that a reviewer corrected or approved.
     labelled_count: Mapped[int]
+    reviewed_count: Mapped[int] = mapped_column(default=0, server_default="0")
     # Rises when the original is read again with other options.
     points_version: Mapped[int] = mapped_column(default=1)
 
     # None follows the default thresholds.
     thresholds: Mapped[Json | None]
     labels_withdrawn: Mapped[bool] = mapped_column(default=False)
+    # Whether its work counts in fields, days and reports. Whether it trains is up to `state`.
+    in_reports: Mapped[bool] = mapped_column(default=True, server_default=true())
     state: Mapped[str] = mapped_column(default=State.NEW)
     notes: Mapped[str] = mapped_column(default="")
     field_share: Mapped[float] = mapped_column(default=0.0)

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from db import predictions, reviews, trajectories, uploads
 from db.tables.reviews import Action, EntryRow
 from db.tables.trajectories import TrajectoryRow
-from frmc_app.workflows.review import Basis
+from frmc_app.workflows.review import Basis, current_labels
 from frmc_core.errors import FrmcError
 from frmc_core.labels import Mark, Marks, Source
 from frmc_core.readers import ReadError, Reading, ReadOptions, ReadReport, own_export, read_bytes
@@ -57,7 +57,8 @@ def labelled(session: Session, trajectory_id: int, originals: Originals | None =
     """With `originals`, the file's other columns too."""
     row, track = trajectories.get(session, trajectory_id), trajectories.points(session, trajectory_id)
     basis, marks = Basis.of(track, predictions.get(session, trajectory_id)), reviews.marks(session, row)
-    labels, extras = basis.labels(marks), originals.extras(session, row, track.row) if originals else None
+    labels = current_labels(session, trajectory_id, basis)
+    extras = originals.extras(session, row, track.row) if originals else None
     uploader = None if row.upload_id is None else uploads.get(session, row.upload_id).author
     importers = pa.repeat(pa.scalar(uploader, pa.string()), len(track))
     if extras is not None and "author" in extras.column_names and own_export.is_own((row.report or {})["headers"]):

@@ -3,7 +3,7 @@
 These functions join the caller's transaction.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -45,7 +45,8 @@ class Basis:
 def current_labels(session: Session, trajectory_id: int, basis: Basis | None = None) -> Labels:
     """Each record's label and its source. A `basis` at hand spares unpacking the points and the prediction."""
     row = trajectories.get(session, trajectory_id)
-    return (basis or Basis.load(session, trajectory_id)).labels(reviews.marks(session, row))
+    labels = (basis or Basis.load(session, trajectory_id)).labels(reviews.marks(session, row))
+    return replace(labels, withdrawn=row.labels_withdrawn)
 
 
 def refresh_summary(session: Session, trajectory_id: int, basis: Basis | None = None) -> None:

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 import shapely
 
 from frmc_core.classify import Prediction
-from frmc_core.labels import Labels, Source
+from frmc_core.labels import Labels
 from frmc_core.readers import own_export
-from frmc_core.trajectory import Trajectory
+from frmc_core.trajectory import UNLABELLED, Trajectory
 from frmc_core.writers.columns import distinct_names
 from frmc_core.writers.layers import Layer
 from frmc_core.writers.points import in_file_order, points_table
@@ -45,7 +45,7 @@ def training_layer(labelled: Labelled, *, shapes: bool = True) -> Layer:
     """The records unrounded, with only the labels that a person stands behind, and no trace of the model."""
     track = labelled.trajectory
     table = points_table(track, labelled.prediction, labelled.labels).drop_columns(["p_field", "removed"])
-    curated = labelled.labels.source != Source.PREDICTED
+    curated = labelled.labels.curated != UNLABELLED
     for name in ("longitude", "latitude", "speed_mps", "heading_deg", "label", "label_source"):
         blanked = name.startswith("label")
         values = pc.if_else(curated, table[name], None) if blanked else pa.array(getattr(track, name), from_pandas=True)

@@ -69,7 +69,7 @@ def test_only_curated_trajectories_train(store):
     library.set_withdrawn(store, [withdrawn], True)
     library.set_excluded(store, [excluded], True, "tester")
     sizes = library.table(store).set_index("id")["point_count"]
-    assert training.material(store) == training.Material(2, sizes[approved] + sizes[labelled], False)
+    assert training.material(store) == training.Material(3, sizes[[corrected, approved, labelled]].sum(), False)
     library.set_excluded(store, [excluded, predicted], False, "tester")
     assert training.material(store).trajectories == 3
 
