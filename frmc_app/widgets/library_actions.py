@@ -13,7 +13,16 @@ from frmc_core.quality.ratings import Quality
 
 _ORIGIN, _RATE = "How it was read", "Rate quality"
 _EXCLUDE, _INCLUDE = "Exclude from training", "Include in training again"
+_LEAVE_OUT, _COUNT = "Leave out of reports", "Count in reports again"
 _WITHDRAW, _TRUST = "Withdraw the file's labels", "Trust the file's labels"
+_OUTCOMES = {
+    _EXCLUDE: "excluded from training. Hectares and reports are not affected.",
+    _INCLUDE: "included in training again. Hectares and reports are not affected.",
+    _LEAVE_OUT: "left out of fields, hectares and reports. Training is not affected.",
+    _COUNT: "counted in fields, hectares and reports again. Training is not affected.",
+    _WITHDRAW: "will train only on labels that a reviewer has corrected or approved.",
+    _TRUST: "will train on the file's labels again, unless excluded.",
+}
 _BY_MODEL = "Leave it to the model"
 
 
@@ -69,6 +78,8 @@ def _more_menu(store: Store, listed: Listing) -> None:
         _RATE: True,
         _EXCLUDE: unseen or states != {library.EXCLUDED},
         _INCLUDE: unseen or library.EXCLUDED in states,
+        _LEAVE_OUT: unseen or listed.ticked["in_reports"].any(),
+        _COUNT: unseen or not listed.ticked["in_reports"].all(),
         _WITHDRAW: unseen or "Trusted" in labels,
         _TRUST: unseen or "Withdrawn" in labels,
     }
@@ -80,12 +91,12 @@ def _more_menu(store: Store, listed: Listing) -> None:
         _rating_dialog(store, ids)
     elif chosen in (_EXCLUDE, _INCLUDE):
         library.set_excluded(store, ids, chosen == _EXCLUDE, current_author())
-        frame.done(f"{counted(len(ids), 'trajectory')} {'excluded' if chosen == _EXCLUDE else 'included again'}.")
+    elif chosen in (_LEAVE_OUT, _COUNT):
+        library.set_in_reports(store, ids, chosen == _COUNT)
     elif chosen in (_WITHDRAW, _TRUST):
         library.set_withdrawn(store, ids, chosen == _WITHDRAW)
-        frame.done(
-            "These labels train again." if chosen == _TRUST else "These labels train only once they are approved."
-        )
+    if chosen in _OUTCOMES:
+        frame.done(f"{counted(len(ids), 'trajectory')} {_OUTCOMES[chosen]}")
 
 
 @st.dialog("Rate quality")

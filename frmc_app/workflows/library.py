@@ -34,7 +34,7 @@ STATE_NAMES = {
 }
 EXCLUDED = STATE_NAMES[State.EXCLUDED]
 _EXCLUDED_AT_ONCE = 50
-_COPIED = ("id", "name", "demo", "point_count", "field_share", "expected_wrong", "notes", *DETAILS)
+_COPIED = ("id", "name", "demo", "point_count", "field_share", "expected_wrong", "in_reports", "notes", *DETAILS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,8 +162,16 @@ def set_excluded(store: Store, ids: Sequence[int], excluded: bool, author: str) 
 
 
 @requires(Role.REVIEWER)
+def set_in_reports(store: Store, ids: Sequence[int], in_reports: bool) -> None:
+    """Count the work of trajectories in fields, days and reports, or leave it out. Training is not affected."""
+    with store.write() as session:
+        for row in trajectories.several(session, ids, lock=True):
+            row.in_reports = in_reports
+
+
+@requires(Role.REVIEWER)
 def set_withdrawn(store: Store, ids: Sequence[int], withdrawn: bool) -> None:
-    """Stop training on the labels that came with the files, until a reviewer approves them; or trust them again."""
+    """Stop training on the labels that came with the files, or trust them again. Reviewed labels train either way."""
     with store.write() as session:
         for row in trajectories.several(session, ids, lock=True):
             row.labels_withdrawn = withdrawn

@@ -71,7 +71,18 @@ def test_only_curated_trajectories_train(store):
     sizes = library.table(store).set_index("id")["point_count"]
     assert training.material(store) == training.Material(3, sizes[[corrected, approved, labelled]].sum(), False)
     library.set_excluded(store, [excluded, predicted], False, "tester")
-    assert training.material(store).trajectories == 3
+    assert training.material(store) == training.Material(4, sizes.drop([predicted, withdrawn]).sum(), False)
+
+
+def test_training_and_reports_are_separate_choices(store):
+    unreported, excluded = (add_day(store, seed, labelled=True) for seed in (1, 2))
+    library.set_in_reports(store, [unreported], False)
+    library.set_excluded(store, [excluded], True, "tester")
+    table = library.table(store).set_index("id")
+    assert table["in_reports"].to_dict() == {unreported: False, excluded: True}
+    assert training.material(store) == training.Material(1, table["point_count"][unreported], False)
+    library.set_in_reports(store, [unreported], True)
+    assert library.table(store)["in_reports"].all()
 
 
 def test_ending_an_exclusion_brings_back_an_approval_unless_labels_changed(store):
