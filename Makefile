@@ -7,8 +7,10 @@ EDITOR_SOURCE := frmc_app/widgets/editor/frontend
 run: .venv/run.stamp
 	$(BIN)/frmc serve $(ARGS)
 
+# Two processes share the cores, so idle threads must not spin. A file's tests share their server, and stay together.
+# ARGS="-n 0" runs in one process, and ARGS=--random-order shuffles the files and the tests in each.
 test: .venv/dev.stamp
-	$(BIN)/pytest $(ARGS)
+	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

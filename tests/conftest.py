@@ -1,10 +1,14 @@
 import os
+import sys
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 from uuid import uuid4
 
 import pytest
 
+from frmc_app import access, sign_in
+from frmc_core.cores import cores, torch_threads
 from tests.databases import scratch_database
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -32,11 +36,28 @@ def _failed_if_skipped(report, node):
     return report
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_settings(tmp_path_factory):
+    """No test or fixture may touch the store of whoever runs it, or follow their settings."""
+    with pytest.MonkeyPatch.context() as changes:
+        for name in list(os.environ):
+            if name.startswith("FRMC_") and not name.startswith("FRMC_TEST_"):
+                changes.delenv(name)
+        changes.setenv("FRMC_HOME", str(tmp_path_factory.getbasetemp() / "home"))
+        yield
+
+
 @pytest.fixture(autouse=True)
-def own_data_folder(tmp_path_factory, monkeypatch):
-    """No test may touch the store of whoever runs it."""
-    monkeypatch.setenv("FRMC_HOME", str(tmp_path_factory.getbasetemp() / f"home-{uuid4().hex}"))
-    monkeypatch.delenv("FRMC_DATABASE_URL", raising=False)
+def own_process(tmp_path_factory):
+    """Each test has a data folder of its own, and what it changes in the process is put back."""
+    home = tmp_path_factory.getbasetemp() / f"home-{uuid4().hex}"
+    main = sys.modules["__main__"]
+    with patch.dict(os.environ, FRMC_HOME=str(home)), patch.object(access, "_serving", False), torch_threads(cores()):
+        yield
+    # Streamlit leaves the page that it ran as `__main__`, which multiprocessing would run in every later child.
+    sys.modules["__main__"] = main
+    sign_in.configured.cache_clear()
+    access.forget_list()
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from frmc_app import access, sign_in
+from frmc_app import sign_in
 
 ENVIRONMENT = {
     "FRMC_PUBLIC_URL": "https://frmc.example.org",
@@ -18,7 +18,3 @@ def signing_in(monkeypatch):
     for name, value in ENVIRONMENT.items():
         monkeypatch.setenv(name, value)
     sign_in.configured.cache_clear()
-    access.forget_list()
-    yield
-    sign_in.configured.cache_clear()
-    access.forget_list()

@@ -1,5 +1,4 @@
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from starlette.requests import Request
@@ -54,9 +53,7 @@ def test_without_sign_in_a_request_from_the_network_cannot_pass_as_local(arrived
         sent.append(message)
 
     scope = {"type": "http", "path": "/", "headers": [(b"host", b"localhost")], "server": (arrived_at, 8501)}
-    # Browser tests leave an event loop running in the main thread.
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(asyncio.run, Guard(PlainTextResponse("page"))(scope, None, send)).result()
+    asyncio.run(Guard(PlainTextResponse("page"))(scope, None, send))
     assert sent[0]["status"] == status
 
 
@@ -71,6 +68,5 @@ def test_a_tab_that_closes_during_a_request_is_no_fault():
         await Request(scope, receive).body()
 
     scope = {"type": "http", "path": "/", "headers": [(b"host", b"localhost")], "server": ("127.0.0.1", 8501)}
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(asyncio.run, Guard(reading_the_body)(scope, receive, None)).result()
+    asyncio.run(Guard(reading_the_body)(scope, receive, None))
     assert len(heard) == 1

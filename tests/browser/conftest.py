@@ -36,8 +36,9 @@ def worker_at_normal_priority():
         yield
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """For one module only: while Playwright is open, no other event loop can run in this thread."""
     if chromium_path() is None:
         pytest.skip("needs Chromium on the PATH")
     with sync_playwright() as playwright:
