@@ -8,6 +8,7 @@ from db.store import Store
 from frmc_app.access import Role, may
 from frmc_app.identity import current_author
 from frmc_app.widgets import charts, jobs, tables
+from frmc_app.widgets.numbers import number_field
 from frmc_app.widgets.text import counted, plain
 from frmc_app.workflows import sweeping, training
 from frmc_app.workflows.versions import version_name
@@ -47,8 +48,10 @@ def _launcher(store: Store) -> None:
         st.info("A sweep shows what each threshold does to accuracy, so it needs labels. Approve a trajectory first.")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        most = st.number_input("Trajectories", 1, curated, min(sweeping.USUAL_TRAJECTORIES, curated), width=150)
-        if st.button("Run the sweep", type="primary", icon=":material/tune:", disabled=not may(Role.ADMIN)):
+        usual = min(sweeping.USUAL_TRAJECTORIES, curated)
+        most = number_field("Trajectories", usual, 1, curated, key="sweep-most", width=220)
+        blocked = most is None or not may(Role.ADMIN)
+        if st.button("Run the sweep", type="primary", icon=":material/tune:", disabled=blocked) and most:
             sweeping.start(store, most, current_author())
             st.rerun()
         st.caption(
