@@ -7,13 +7,10 @@ import time
 from dataclasses import dataclass, field
 
 import httpx
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ClientState_pb2 import ClientState
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME, XSRF_COOKIE_NAME
 from websockets.sync.client import ClientConnection, connect
 from websockets.typing import Origin, Subprotocol
 
+from frmc_app.web.streamlit_internals import SOCKET_PATH, USER_COOKIE, XSRF_COOKIE, ends_page, page_request
 from frmc_core.labels import Mark, Patch
 
 # Far faster than anyone works for long.
@@ -37,14 +34,14 @@ def review(url: str, name: str, cookie: str, point_counts: dict[int, int], stop:
     """Open trajectories at random and edit them, until told to stop. Any answer but success raises."""
     work, chance = Work(name), random.Random(name)
     # The server closes a connection after five idle seconds. A browser would send its request again; httpx does not.
-    limits, cookies = httpx.Limits(keepalive_expiry=2), {USER_COOKIE_NAME: cookie}
+    limits, cookies = httpx.Limits(keepalive_expiry=2), {USER_COOKIE: cookie}
     with httpx.Client(base_url=url, cookies=cookies, timeout=_PATIENCE_S, limits=limits, trust_env=False) as http:
-        token = http.get("/_stcore/health").cookies[XSRF_COOKIE_NAME]
+        token = http.get("/_stcore/health").cookies[XSRF_COOKIE]
         with connect(
-            f"ws{url.removeprefix('http')}/_stcore/stream",
+            f"ws{url.removeprefix('http')}{SOCKET_PATH}",
             origin=Origin(url),
             subprotocols=[Subprotocol("streamlit"), Subprotocol(token)],
-            additional_headers={"Cookie": f"{USER_COOKIE_NAME}={cookie}; {XSRF_COOKIE_NAME}={token}"},
+            additional_headers={"Cookie": f"{USER_COOKIE}={cookie}; {XSRF_COOKIE}={token}"},
             proxy=None,
             open_timeout=_PATIENCE_S,
             max_queue=None,
@@ -63,12 +60,11 @@ def review(url: str, name: str, cookie: str, point_counts: dict[int, int], stop:
 
 def _open_page(socket: ClientConnection, trajectory_id: int) -> str:
     """Run the review page, and return the ticket that it hands the editor."""
-    asked = BackMsg(rerun_script=ClientState(page_name="review", query_string=f"trajectory={trajectory_id}"))
-    socket.send(asked.SerializeToString())
+    socket.send(page_request("review", f"trajectory={trajectory_id}"))
     page = b""
     while True:
         page += (message := socket.recv(_PATIENCE_S, decode=False))
-        if ForwardMsg.FromString(message).HasField("script_finished"):
+        if ends_page(message):
             break
     if not (found := re.search(rb'"ticket": ?"([^"]+)"', page)):
         raise RuntimeError(f"The review page has no editor: {page[-1000:]!r}")

@@ -1,7 +1,6 @@
 """A team's server on a scratch store of either kind, filled in bulk, and its people's cookies."""
 
 import argparse
-import json
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,8 +10,6 @@ from uuid import uuid4
 
 from playwright.sync_api import Browser, Page, sync_playwright
 from sqlalchemy import insert, select, text
-from streamlit.web.server.starlette.starlette_app_utils import create_signed_value
-from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 
 from benchmarks.browser import HEIGHT, WIDTH, launch
 from db import blobs, models
@@ -22,6 +19,7 @@ from db.tables.models import RunInputRow, RunRow
 from db.tables.trajectories import TrajectoryRow
 from frmc_app import logins, sign_in
 from frmc_app.access import Role
+from frmc_app.web.streamlit_internals import USER_COOKIE, signed_cookie
 from frmc_app.workflows import people, suspects
 from frmc_app.workflows.importing import Prepared
 from frmc_app.workflows.prediction import Recipe
@@ -60,7 +58,7 @@ def cookie(server: Server, name: str) -> str:
     origin, issuer, client, secret, admin = (server.environment[variable] for variable in sign_in.VARIABLES)
     key = logins.cookie_secret(server.store, sign_in.SignIn(origin, issuer, client, secret, admin))
     claims = {"email": email, "email_verified": True, "name": name, "origin": origin, "is_logged_in": True}
-    return create_signed_value(key, USER_COOKIE_NAME, json.dumps(claims)).decode()
+    return signed_cookie(key, claims)
 
 
 @contextmanager
@@ -73,7 +71,7 @@ def chromiums(count: int) -> Iterator[list[Browser]]:
 def signed_in_page(browser: Browser, server: Server, name: str) -> Iterator[Page]:
     with browser.new_context(viewport={"width": WIDTH, "height": HEIGHT}, reduced_motion="reduce") as context:
         context.set_default_timeout(120_000)
-        context.add_cookies([{"name": USER_COOKIE_NAME, "value": cookie(server, name), "url": server.url}])
+        context.add_cookies([{"name": USER_COOKIE, "value": cookie(server, name), "url": server.url}])
         yield context.new_page()
 
 

@@ -179,9 +179,10 @@ def _reading() -> _Listed:
 
 def _page_actor() -> Actor:
     import streamlit as st
-    from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-    if get_script_run_ctx(suppress_warning=True) is None:
+    from frmc_app.web import streamlit_internals
+
+    if not streamlit_internals.in_page():
         return None
     configured = sign_in.configured()
     return configured.visitor(st.user) if configured else OWNER

@@ -17,15 +17,10 @@ from frmc_app import access, sign_in
 from frmc_app.access import Actor, Role
 from frmc_app.logins import RoleWatch, visitor_of
 from frmc_app.sign_in import LOOPBACK, SignIn, Visitor
+from frmc_app.web.streamlit_internals import LOGIN_PATH, LOGOUT_PATH, MEDIA_PATH, SHELL_PATHS, UPLOAD_PATH
 
 HEALTH = "/_stcore/health"
 
-# What a stranger needs to see the sign-in page and sign in. Every other address, today's or a later one, is closed.
-# Streamlit's page script also looks for the server below the page's own path.
-_OPEN = re.compile(
-    r"/[\w-]*/?|/favicon\.\w+|/manifest\.json|/static/.*|/auth/log(in|out)"
-    r"|/_stcore/stream|(/[\w-]+)?/_stcore/(health|host-config)"
-)
 _PAGE = re.compile(r"/[\w-]+(\?[\w=&%.+-]*)?", re.ASCII)
 _RETURN_COOKIE = "frmc_return"
 _RETURN_S = 900
@@ -63,7 +58,7 @@ class Guard:
             return
         if isinstance(actor, Visitor) and scope["type"] == "websocket":
             receive = RoleWatch(receive, actor)
-        if isinstance(actor, Visitor) and scope["path"] == "/auth/logout":
+        if isinstance(actor, Visitor) and scope["path"] == LOGOUT_PATH:
             # With the database away, the browser must still lose its cookie.
             with suppress(StoreError):
                 await run_in_threadpool(access.sign_out, actor)
@@ -92,12 +87,12 @@ class Guard:
     def _amend(self, request: HTTPConnection, headers: MutableHeaders) -> None:
         path = request.scope["path"]
         headers["X-Frame-Options"] = "SAMEORIGIN"
-        if path.startswith("/media/"):
+        if path.startswith(MEDIA_PATH):
             headers["Cache-Control"] = "no-store"
         if self.settings is None:
             return
         # Streamlit ends every sign-in at the first page. Someone who followed a link should end where it pointed.
-        if path == "/auth/login":
+        if path == LOGIN_PATH:
             with suppress(ValueError):
                 wanted = urlsplit(request.headers.get("referer", ""))._replace(scheme="", netloc="").geturl()
                 cookie = f"{_RETURN_COOKIE}={quote(wanted, safe='')}; Max-Age={_RETURN_S}; Path=/oauth2callback"
@@ -113,7 +108,8 @@ class Guard:
 
 
 async def _unentitled(path: str, actor: Actor) -> PlainTextResponse | None:
-    if actor is access.OWNER or _OPEN.fullmatch(path):
+    # A stranger gets what it takes to sign in. Every other address, today's or a later one, is closed.
+    if actor is access.OWNER or SHELL_PATHS.fullmatch(path):
         return None
     try:
         role = await run_in_threadpool(access.role_of, actor)
@@ -121,7 +117,7 @@ async def _unentitled(path: str, actor: Actor) -> PlainTextResponse | None:
         return PlainTextResponse("The database cannot be used just now.", 503)
     if role is None:
         return PlainTextResponse("You are not signed in, or no longer have access. Reload the page.", 401)
-    if role < Role.REVIEWER and path.startswith("/_stcore/upload_file"):
+    if role < Role.REVIEWER and path.startswith(UPLOAD_PATH):
         return PlainTextResponse("Uploading takes the reviewer role.", 403)
     return None
 

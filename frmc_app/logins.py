@@ -1,29 +1,20 @@
-"""Streamlit's sign-in, seen from outside a page: its settings, its cookie and its sockets.
-
-Streamlit tells only a page's script who has signed in, so this module alone reaches into its internals.
-"""
+"""Streamlit's sign-in, seen from outside a page: its settings, its cookie and its sockets."""
 
 import asyncio
 import hmac
-import json
 from contextlib import suppress
 from typing import Any
 
-from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 from starlette.types import Message, Receive
-from streamlit.auth_util import get_cookie_with_chunks
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.web.server.server_util import get_cookie_secret
-from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
-from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 
 from db.store import Store, StoreError
 from frmc_app import access, sign_in
 from frmc_app.home import current_store
 from frmc_app.identity import signing_secret
 from frmc_app.sign_in import SignIn, Visitor
+from frmc_app.web import streamlit_internals
 
 _WATCH_S = 0.5
 
@@ -52,11 +43,7 @@ def cookie_secret(store: Store, settings: SignIn) -> str:
 
 def visitor_of(request: HTTPConnection, settings: SignIn) -> Visitor | None:
     """Whoever the request's cookie was signed for, if it has one that has not expired."""
-
-    def verified(name: str) -> bytes | None:
-        return decode_signed_value(get_cookie_secret(), name, request.cookies.get(name, ""))
-
-    claims = json.loads(get_cookie_with_chunks(verified, USER_COOKIE_NAME) or "{}")
+    claims = streamlit_internals.cookie_claims(request.cookies)
     return settings.visitor(claims) if claims.get("origin") == settings.origin else None
 
 
@@ -70,28 +57,20 @@ class RoleWatch:
         self._receive, self._visitor = receive, visitor
         self._next: asyncio.Future[Message] | None = None
         self._role: access.Role | None = None
-        self._rerun = BackMsg()
+        self._redraw: bytes | None = None
 
     async def __call__(self) -> Message:
         self._next = self._next or asyncio.ensure_future(self._receive())
         while not self._next.done():
             if await self._role_changed():
-                return {"type": "websocket.receive", "bytes": self._rerun.SerializeToString()}
+                return {"type": "websocket.receive", "bytes": self._redraw}
             await asyncio.wait([self._next], timeout=_WATCH_S)
         message, self._next = self._next.result(), None
-        with suppress(DecodeError):
-            self._note_page(BackMsg.FromString(message.get("bytes") or b""))
+        self._redraw = streamlit_internals.redraw_request(message.get("bytes") or b"") or self._redraw
         return message
 
     async def _role_changed(self) -> bool:
         before = self._role
         with suppress(StoreError):
             self._role = await run_in_threadpool(access.role_of, self._visitor)
-        return self._role != before and self._rerun.HasField("rerun_script")
-
-    def _note_page(self, asked: BackMsg) -> None:
-        if asked.HasField("rerun_script"):
-            page, again = asked.rerun_script, self._rerun.rerun_script
-            again.query_string, again.page_name = page.query_string, page.page_name
-            again.page_script_hash = page.page_script_hash
-            again.context_info.CopyFrom(page.context_info)
+        return self._role != before and self._redraw is not None

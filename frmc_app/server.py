@@ -11,11 +11,10 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from streamlit.web import cli as streamlit_cli
-
 from frmc_app import access, sign_in, widgets
 from frmc_app.home import current_store
 from frmc_app.jobs.child import work_for_server
+from frmc_app.web import streamlit_internals
 from frmc_app.workflows import versions
 from frmc_core.errors import FrmcError
 
@@ -64,10 +63,7 @@ def serve(host: str, port: int) -> None:
             "--server.headless=true",
         ]
     try:
-        # Calling `main` would turn Ctrl+C, the usual way to stop, into an error.
-        context = streamlit_cli.main.make_context("streamlit", ["run", str(app_script()), *options])
-        with context, suppress(KeyboardInterrupt):
-            streamlit_cli.main.invoke(context)
+        streamlit_internals.run(app_script(), options)
     finally:
         stopping.set()
         # Python can crash if it ends while a thread is loading torch.

@@ -6,8 +6,8 @@ from itertools import repeat
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
-from streamlit.elements.lib.mutable_tab_container import TabContainer
+
+from frmc_app.web.streamlit_internals import Container, Tab
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -16,7 +16,7 @@ Settings = TypeVar("Settings", bound="DataclassInstance")
 
 
 def controls(
-    initial: Settings, *, key: str, sliders: bool = False, places: Iterator[DeltaGenerator] | None = None
+    initial: Settings, *, key: str, sliders: bool = False, places: Iterator[Container] | None = None
 ) -> Settings:
     """One control for each field, each in the next of `places`. Returns the settings as they now stand."""
     values: dict[str, Any] = {}
@@ -42,7 +42,7 @@ def controls(
     return replace(initial, **values)
 
 
-def linked_tabs(*labels: str) -> Sequence[TabContainer]:
+def linked_tabs(*labels: str) -> Sequence[Tab]:
     """Tabs whose open one is in the address bar, so that links and reloads find it. Draw only that one."""
     key, asked = f"tabs-{labels[0]}", st.query_params.get("view")
     # Streamlit's own binding to the address bar loses the tab that a link from another page asks for.

@@ -1,0 +1,1 @@
+"""Where FRMC meets the web server."""
