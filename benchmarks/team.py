@@ -2,6 +2,7 @@
 
 import argparse
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -58,7 +59,7 @@ def cookie(server: Server, name: str) -> str:
     origin, issuer, client, secret, admin = (server.environment[variable] for variable in sign_in.VARIABLES)
     key = logins.cookie_secret(server.store, sign_in.SignIn(origin, issuer, client, secret, admin))
     claims = {"email": email, "email_verified": True, "name": name, "origin": origin, "is_logged_in": True}
-    return signed_cookie(key, claims)
+    return signed_cookie(key, claims | {"iat": time.time()})
 
 
 @contextmanager

@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from datetime import timedelta
 from enum import Enum, IntEnum
 from functools import wraps
 from typing import ParamSpec, TypeVar
@@ -27,11 +26,13 @@ from frmc_core.errors import FrmcError
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
+NOT_SIGNED_IN = "You are not signed in, or no longer have access. Reload the page."
+
 # A change made through this server counts at once; one made through another, after this long.
 _LIST_AGE_S = 1.0
 _SIGNED_OUT = "signed_out"
-# A little longer than Streamlit accepts a cookie.
-_SIGN_OUT_KEPT = timedelta(days=32)
+# By then the sign-in has run out anyway, whatever the provider's clock says.
+_SIGN_OUT_KEPT = 2 * sign_in.LIFETIME
 
 
 class Role(IntEnum):
@@ -58,6 +59,10 @@ Actor = Visitor | Holder | None
 
 class Denied(FrmcError):
     """The person's role does not allow it, or there is no known person."""
+
+
+class NotSignedIn(Denied):
+    """There is no known person. The same request may succeed after a sign-in."""
 
 
 @dataclass
@@ -91,7 +96,7 @@ def demand(role: Role) -> None:
     """Raise `Denied` unless the person at work has at least this role."""
     held = role_of(current_actor())
     if held is None:
-        raise Denied("You are not signed in, or no longer have access. Reload the page.")
+        raise NotSignedIn(NOT_SIGNED_IN)
     if held < role:
         raise Denied(f"That takes the {role.word} role, and yours is {held.word}. An admin can change it.")
 
@@ -130,7 +135,7 @@ def role_of(actor: Actor) -> Role | None:
     """An actor's role just now; None if they have no access."""
     if not isinstance(actor, Visitor):
         return Role.ADMIN if actor is OWNER else None
-    if not actor.verified or has_signed_out(actor):
+    if not actor.verified or actor.expired or has_signed_out(actor):
         return None
     if (configured := sign_in.configured()) and actor.email == configured.admin:
         return Role.ADMIN

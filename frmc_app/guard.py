@@ -1,9 +1,7 @@
 """The check in front of every request: is it meant for us, does it come from our pages, and who sends it?"""
 
 import ipaddress
-import re
 from contextlib import suppress
-from urllib.parse import quote, unquote, urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
@@ -17,13 +15,10 @@ from frmc_app import access, sign_in
 from frmc_app.access import Actor, Role
 from frmc_app.logins import RoleWatch, visitor_of
 from frmc_app.sign_in import LOOPBACK, SignIn, Visitor
-from frmc_app.web.streamlit_internals import LOGIN_PATH, LOGOUT_PATH, MEDIA_PATH, SHELL_PATHS, UPLOAD_PATH
+from frmc_app.web import provider_trip
+from frmc_app.web.streamlit_internals import LOGOUT_PATH, MEDIA_PATH, SHELL_PATHS, UPLOAD_PATH
 
 HEALTH = "/_stcore/health"
-
-_PAGE = re.compile(r"/[\w-]+(\?[\w=&%.+-]*)?", re.ASCII)
-_RETURN_COOKIE = "frmc_return"
-_RETURN_S = 900
 
 
 def is_own(host: str, origin: str | None, settings: SignIn | None = None) -> bool:
@@ -65,7 +60,7 @@ class Guard:
 
         async def send_amended(message: Message) -> None:
             if message["type"] == "http.response.start":
-                self._amend(request, MutableHeaders(scope=message))
+                self._amend(request, message)
             await send(message)
 
         # A tab that is closed in the middle of a request is no fault for the log.
@@ -84,23 +79,15 @@ class Guard:
         advice = "A proxy must pass the Host header on."
         return PlainTextResponse(f"FRMC answers only its own pages, at {self.settings.origin}. {advice}", 403)
 
-    def _amend(self, request: HTTPConnection, headers: MutableHeaders) -> None:
-        path = request.scope["path"]
+    def _amend(self, request: HTTPConnection, answer: Message) -> None:
+        if self.settings:
+            provider_trip.steer(request, answer)
+        headers = MutableHeaders(scope=answer)
         headers["X-Frame-Options"] = "SAMEORIGIN"
-        if path.startswith(MEDIA_PATH):
+        if request.scope["path"].startswith(MEDIA_PATH):
             headers["Cache-Control"] = "no-store"
-        if self.settings is None:
-            return
-        # Streamlit ends every sign-in at the first page. Someone who followed a link should end where it pointed.
-        if path == LOGIN_PATH:
-            with suppress(ValueError):
-                wanted = urlsplit(request.headers.get("referer", ""))._replace(scheme="", netloc="").geturl()
-                cookie = f"{_RETURN_COOKIE}={quote(wanted, safe='')}; Max-Age={_RETURN_S}; Path=/oauth2callback"
-                headers.append("Set-Cookie", f"{cookie}; HttpOnly; SameSite=Lax")
-        elif path == "/oauth2callback" and _PAGE.fullmatch(wanted := unquote(request.cookies.get(_RETURN_COOKIE, ""))):
-            headers["Location"] = wanted
         # Behind a proxy Streamlit does not know of TLS, and would let the browser send its cookies in the clear.
-        if self.settings.origin.startswith("https:"):
+        if self.settings and self.settings.origin.startswith("https:"):
             headers.raw[:] = [
                 (name, value + b"; Secure" if name == b"set-cookie" and b"; secure" not in value.lower() else value)
                 for name, value in headers.raw
@@ -116,7 +103,7 @@ async def _unentitled(path: str, actor: Actor) -> PlainTextResponse | None:
     except StoreError:
         return PlainTextResponse("The database cannot be used just now.", 503)
     if role is None:
-        return PlainTextResponse("You are not signed in, or no longer have access. Reload the page.", 401)
+        return PlainTextResponse(access.NOT_SIGNED_IN, 401)
     if role < Role.REVIEWER and path.startswith(UPLOAD_PATH):
         return PlainTextResponse("Uploading takes the reviewer role.", 403)
     return None

@@ -14,7 +14,10 @@ from frmc_app import access, sign_in
 from frmc_app.home import current_store
 from frmc_app.identity import signing_secret
 from frmc_app.sign_in import SignIn, Visitor
-from frmc_app.web import streamlit_internals
+from frmc_app.web import provider_trip, streamlit_internals
+
+# For `st.login`: the same provider, told to ask who is there even if it remembers someone.
+ANOTHER_ACCOUNT = "another-account"
 
 _WATCH_S = 0.5
 
@@ -24,13 +27,18 @@ def streamlit_secrets() -> dict[str, Any] | None:
     settings = sign_in.configured()
     if settings is None:
         return None
+    client = {
+        "client_id": settings.client_id,
+        "client_secret": settings.client_secret,
+        "server_metadata_url": settings.issuer + sign_in.DISCOVERY_PATH,
+    }
     return {
         "auth": {
-            "redirect_uri": f"{settings.origin}/oauth2callback",
+            "redirect_uri": settings.origin + provider_trip.CALLBACK_PATH,
             "cookie_secret": cookie_secret(current_store(), settings),
-            "client_id": settings.client_id,
-            "client_secret": settings.client_secret,
-            "server_metadata_url": settings.issuer + sign_in.DISCOVERY_PATH,
+            # Streamlit's own prompt is select_account, which some providers refuse. For an empty list none is sent.
+            "default": client | {"client_kwargs": {"prompt": []}},
+            ANOTHER_ACCOUNT: client | {"client_kwargs": {"prompt": "login"}},
         }
     }
 
@@ -42,7 +50,7 @@ def cookie_secret(store: Store, settings: SignIn) -> str:
 
 
 def visitor_of(request: HTTPConnection, settings: SignIn) -> Visitor | None:
-    """Whoever the request's cookie was signed for, if it has one that has not expired."""
+    """Whoever the request's cookie was signed for, if it has one."""
     claims = streamlit_internals.cookie_claims(request.cookies)
     return settings.visitor(claims) if claims.get("origin") == settings.origin else None
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from frmc_app import access, sign_in, widgets
 from frmc_app.home import current_store
 from frmc_app.jobs.child import work_for_server
-from frmc_app.web import streamlit_internals
+from frmc_app.web import provider_trip, streamlit_internals
 from frmc_app.workflows import versions
 from frmc_core.errors import FrmcError
 
@@ -57,6 +57,7 @@ def serve(host: str, port: int) -> None:
     # On the command line these outrank the environment and any Streamlit settings of the user's own.
     options = [f"--server.address={host}", f"--server.port={port}", "--browser.gatherUsageStats=false"]
     if settings:
+        provider_trip.log_failures_briefly()
         options += [
             f"--server.allowedHosts={settings.host_name}",
             f"--server.corsAllowedOrigins={settings.origin}",

@@ -1,10 +1,14 @@
 """How sign-in is configured, and what the provider's claims say about a visitor."""
 
 import os
+import re
 import string
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import cache
+from time import time
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,9 +18,15 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 VARIABLES = ("FRMC_PUBLIC_URL", "FRMC_OIDC_ISSUER", "FRMC_OIDC_CLIENT_ID", "FRMC_OIDC_CLIENT_SECRET", "FRMC_ADMIN")
 TRUST_VARIABLE = "FRMC_OIDC_TRUST_EMAIL"
 DISCOVERY_PATH = "/.well-known/openid-configuration"
+# Then the provider is asked again. A full day would end at the hour when work began the day before.
+LIFETIME = timedelta(hours=20)
 
 _MAX_NAME_LENGTH = 80
 _MAX_EMAIL_LENGTH = 254
+# RFC 5322's usual form of an address, with the letters of every script that RFC 6532 adds.
+_ATOM = r"[\w!#$%&'+/=?^`{|}~\x80-\U0010ffff-]+"
+_LABEL = r"(?!-)[A-Za-z0-9\x80-\U0010ffff-]+(?<!-)"
+_EMAIL = re.compile(rf"{_ATOM}(\.{_ATOM})*@{_LABEL}(\.{_LABEL})*")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 # `str.lower` would also turn the Kelvin sign into k, and so one person's address into another's.
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
@@ -29,12 +39,18 @@ class Visitor:
     Attributes:
         verified: whether the provider vouches that the address is theirs; None if it does not say.
         login: tells this sign-in from their others.
+        signed_in_at: when the provider vouched for them, in Unix seconds.
     """
 
     email: str
     name: str
     verified: bool | None = True
     login: str = ""
+    signed_in_at: float = field(default_factory=time)
+
+    @property
+    def expired(self) -> bool:
+        return time() - self.signed_in_at > LIFETIME.total_seconds()
 
 
 @dataclass(frozen=True)
@@ -61,7 +77,8 @@ class SignIn:
         # Some providers send this claim as text.
         said = claims.get("email_verified", True if self.trust_email else None)
         verified = None if said is None else str(said).lower() == "true"
-        return Visitor(email, name or email, verified, f"{claims.get('nonce')} {claims.get('iat')}")
+        issued_at = claims.get("iat", 0)
+        return Visitor(email, name or email, verified, f"{claims.get('nonce')} {issued_at}", float(issued_at))
 
 
 def canonical(email: str) -> str:
@@ -70,9 +87,9 @@ def canonical(email: str) -> str:
 
 
 def is_email(text: str) -> bool:
-    user, _, domain = text.partition("@")
-    plain = text.isprintable() and not set(text) & set(' <>,;"*') and len(text) <= _MAX_EMAIL_LENGTH
-    return plain and bool(user and domain) and "@" not in domain
+    # Letters, their marks and digits: no typographic quotation marks, and nothing invisible.
+    spelled = all(each.isascii() or unicodedata.category(each)[0] in "LMN" for each in text)
+    return spelled and len(text) <= _MAX_EMAIL_LENGTH and bool(_EMAIL.fullmatch(text))
 
 
 @cache

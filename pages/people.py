@@ -20,8 +20,21 @@ def title(role: Role) -> str:
 
 def change_role(email: str, key: str) -> None:
     role = st.session_state[key]
-    people.put(store, email, role, current_author())
-    st.session_state["message"] = f"{email} is now {'an' if role == Role.ADMIN else 'a'} {role.word}."
+    try:
+        people.change_role(store, email, role, current_author())
+    except FrmcError as error:
+        st.session_state["message"] = str(error)
+    else:
+        st.session_state["message"] = f"{email} is now {'an' if role == Role.ADMIN else 'a'} {role.word}."
+
+
+def named(emails: list[str]) -> str:
+    return ", ".join(emails) if len(emails) <= 3 else f"{len(emails)} people"
+
+
+def outcome(added: people.Added) -> str:
+    new = f"{named(added.new)} can sign in now. " if added.new else ""
+    return new + (f"Already listed, and left in the role they had: {named(added.present)}." if added.present else "")
 
 
 def remove(email: str) -> None:
@@ -37,7 +50,7 @@ left, right = st.columns([5, 3], gap="large")
 with right:
     # A new key empties the form after a success, and only then.
     with st.form(f"add-{st.session_state.get('people-added', 0)}"):
-        addresses = st.text_area("E-mail addresses", placeholder="ana@example.org, bo@example.org", max_chars=30_000)
+        addresses = st.text_area("E-mail addresses", placeholder="ana@example.org, bo@example.org")
         role = st.radio(
             "Role",
             list(Role),
@@ -52,8 +65,7 @@ with right:
                 st.error(plain(error))
             else:
                 st.session_state["people-added"] = st.session_state.get("people-added", 0) + 1
-                who = added[0] if len(added) == 1 else f"{len(added)} more people"
-                frame.done(f"{who} can sign in now." if added else "Already listed, so nothing was changed.")
+                frame.done(outcome(added))
     if settings := sign_in.configured():
         st.caption("FRMC sends no mail. Give them its address:")
         st.code(settings.origin, language=None)

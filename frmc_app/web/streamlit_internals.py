@@ -29,6 +29,7 @@ Tab = TabContainer
 USER_COOKIE = starlette_server_config.USER_COOKIE_NAME
 XSRF_COOKIE = starlette_server_config.XSRF_COOKIE_NAME
 SCRIPT_ERROR_LOGGER = "streamlit.error_util"
+SIGN_IN_LOGGER = "streamlit.web.server.starlette.starlette_auth_routes"
 
 LOGIN_PATH, LOGOUT_PATH = "/auth/login", "/auth/logout"
 SOCKET_PATH, UPLOAD_PATH = "/_stcore/stream", "/_stcore/upload_file"
@@ -60,6 +61,11 @@ def cookie_claims(cookies: Mapping[str, str]) -> dict[str, Any]:
 
     claims: dict[str, Any] = json.loads(get_cookie_with_chunks(verified, USER_COOKIE) or "{}")
     return claims
+
+
+def signs_in(set_cookies: Sequence[str]) -> bool:
+    """Whether an answer with these ``Set-Cookie`` headers signs someone in."""
+    return any(each.startswith(f"{USER_COOKIE}=") and "; Max-Age=0" not in each for each in set_cookies)
 
 
 def signed_cookie(secret: str, claims: Mapping[str, Any]) -> str:

@@ -2,11 +2,14 @@
 
 import streamlit as st
 
-from frmc_app import access, sign_in
+from frmc_app import access, logins, sign_in
 from frmc_app.home import current_store
 from frmc_app.sign_in import Visitor
+from frmc_app.web import provider_trip
 from frmc_app.widgets.text import plain
 from frmc_app.workflows import people
+
+_RUN_OUT = "Your sign-in has run out, as it does daily. Sign in again to go on from this page. Your edits are kept."
 
 
 def welcome() -> None:
@@ -21,16 +24,20 @@ def door() -> None:
     # Nothing that a removed person had open is kept for them.
     st.session_state.clear()
     visitor = access.current_actor()
+    if not isinstance(visitor, Visitor) or access.has_signed_out(visitor):
+        visitor = None
     with st.container(horizontal_alignment="center"), st.container(border=True, width=460, key="door"):
-        if not isinstance(visitor, Visitor) or access.has_signed_out(visitor):
+        if visitor is None or visitor.expired:
             st.title("FRMC", anchor=False)
-            st.write("Field or road, for every point of a farm machine's track.")
+            st.write(_RUN_OUT if visitor else "Field or road, for every point of a farm machine's track.")
             st.button("Sign in", type="primary", icon=":material/login:", on_click=st.login, width="stretch")
         else:
             st.title("No access", anchor=False)
             st.write(_why_not(visitor))
             st.button("Check again", type="primary", width="stretch")
-            st.button("Use another account", on_click=st.login, width="stretch")
+        st.button("Use another account", on_click=st.login, args=(logins.ANOTHER_ACCOUNT,), width="stretch")
+        if failure := provider_trip.failure(st.context.cookies):
+            st.error(f"{failure} If this goes on, tell whoever runs FRMC: the server's log has the reason.")
 
 
 def account(visitor: Visitor) -> None:

@@ -19,6 +19,10 @@ from frmc_core.errors import FrmcError
 
 MOST_AT_ONCE = 500
 
+# Of `"Pop, Ana" <ana@example.org>` or `Ana Pop <ana@example.org>`, only the address counts.
+_NAMED = re.compile(r'(?:"[^"\n]{0,200}"\s?|(?<![^\s,;>])[^<>@,;"\n]{0,200})<\s?([^<>\s]{1,300})\s?>')
+_LIKELY_MEANT = re.compile(r"\w[\w.+'-]*@[\w-]+(\.[\w-]+)+")
+
 
 @dataclass(frozen=True)
 class Person:
@@ -34,6 +38,14 @@ class Person:
     name: str
     seen_at: datetime | None
     fixed: str
+
+
+@dataclass(frozen=True)
+class Added:
+    """The addresses that have been listed, and those that were already, which keep their role."""
+
+    new: list[str]
+    present: list[str]
 
 
 @requires(Role.ADMIN)
@@ -52,29 +64,34 @@ def everyone(store: Store) -> list[Person]:
 
 
 @requires(Role.ADMIN)
-def add(store: Store, addresses: str, role: Role, author: str) -> list[str]:
-    """List the people whose addresses are in a text, as pasted from a mail or a sheet, and return the new ones.
-
-    Whoever is listed already keeps their role.
-    """
-    # Of `"Pop, Ana" <ana@example.org>`, only the address counts.
-    bare = re.sub(r'(?:"[^"\n]{0,200}"|[^<>@,;"\n]{0,200})\s?<([^<>\n]{0,300})>', r" \1 ", addresses)
-    emails = list(dict.fromkeys(_checked(word) for word in re.split(r"[\s,;]+", bare) if word))
+def add(store: Store, addresses: str, role: Role, author: str) -> Added:
+    """List the people whose addresses are in a text, as pasted from a mail or a sheet."""
+    words = re.split(r"[\s,;]+", _NAMED.sub(r" \1 ", addresses))
+    emails = list(dict.fromkeys(_checked(word) for word in words if word))
     if not 0 < len(emails) <= MOST_AT_ONCE:
         raise FrmcError(f"Give from 1 to {MOST_AT_ONCE} e-mail addresses, such as ana@example.org.")
     with _changing(store) as session:
         present = {row.email for row in people.everyone(session) if row.role} | {_configured_admin()}
-        new = [email for email in emails if email not in present]
-        for email in new:
+        added = Added([each for each in emails if each not in present], [each for each in emails if each in present])
+        for email in added.new:
             _give(session, email, role, author)
-    return new
+    return added
 
 
 @requires(Role.ADMIN)
 def put(store: Store, email: str, role: Role, author: str) -> None:
     """Give someone a role, listing them if need be."""
     with _changing(store) as session:
-        _give(session, _changeable(email), role, author)
+        _give(session, _changeable(_checked(email)), role, author)
+
+
+@requires(Role.ADMIN)
+def change_role(store: Store, email: str, role: Role, author: str) -> None:
+    """Unlike `put`, this does not bring back someone whom another admin has just removed."""
+    with _changing(store) as session:
+        if people.find(session, email := _changeable(email)) is None:
+            raise FrmcError(f"{email} is no longer listed, so nothing was changed.")
+        _give(session, email, role, author)
 
 
 @requires(Role.ADMIN)
@@ -119,12 +136,16 @@ def _why_fixed(email: str) -> str:
 
 
 def _checked(text: str) -> str:
-    if not sign_in.is_email(email := sign_in.canonical(text)):
-        raise FrmcError(f"{text[:80]!r} is not an e-mail address, so nothing was changed.")
-    return email
+    email = sign_in.canonical(text)
+    # The standard allows a leading quotation mark, but it comes from a paste.
+    if sign_in.is_email(email) and not email.startswith(("'", "`")):
+        return email
+    meant = _LIKELY_MEANT.search(email[:300])
+    hint = f" Did you mean {meant[0]}?" if meant and sign_in.is_email(meant[0]) else ""
+    raise FrmcError(f"{text[:80]!r} is not an e-mail address, so nothing was changed.{hint}")
 
 
 def _changeable(text: str) -> str:
-    if reason := _why_fixed(email := _checked(text)):
+    if reason := _why_fixed(email := sign_in.canonical(text)):
         raise FrmcError(reason)
     return email

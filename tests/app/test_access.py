@@ -114,7 +114,9 @@ def test_pasted_addresses_are_added_together_or_not_at_all(team):
     pasted = '"Pop, Ana" <Ana@Example.org>; Bo Li <bo@example.org>,\r\nVIC@example.org\tana@example.org\u00a0'
     with pytest.raises(FrmcError, match="'cy' is not an e-mail address"):
         people.add(team, f"{pasted} cy", Role.ADMIN, "Ada")
-    assert people.add(team, pasted, Role.ADMIN, "Ada") == ["ana@example.org", "bo@example.org"]
+    assert people.add(team, pasted, Role.ADMIN, "Ada") == people.Added(
+        ["ana@example.org", "bo@example.org"], [VIC.email]
+    )
     assert access.role_of(VIC) == Role.VIEWER
 
 

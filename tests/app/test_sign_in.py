@@ -1,7 +1,11 @@
+import time
+
 import pytest
+from starlette.requests import HTTPConnection
 
 from frmc_app import access, server, sign_in
 from frmc_app.access import Role
+from frmc_app.web import provider_trip
 from frmc_core.errors import FrmcError
 from tests.team import ENVIRONMENT, signing_in  # noqa: F401
 
@@ -25,7 +29,29 @@ pytestmark = pytest.mark.usefixtures("signing_in")
 def test_only_a_verified_address_counts(monkeypatch, claims, trust, role):
     monkeypatch.setenv("FRMC_ADMIN", "kai@example.org")
     monkeypatch.setenv("FRMC_OIDC_TRUST_EMAIL", trust)
-    assert access.role_of(sign_in.configured().visitor({"is_logged_in": True} | claims)) == role
+    assert access.role_of(sign_in.configured().visitor({"is_logged_in": True, "iat": time.time()} | claims)) == role
+
+
+@pytest.mark.parametrize(("hours", "role"), [(19.9, Role.ADMIN), (20.1, None), (29 * 24, None)])
+def test_the_providers_word_counts_for_less_than_a_day(hours, role):
+    claims = {"is_logged_in": True, "email": "ada@example.org", "email_verified": True}
+    assert access.role_of(sign_in.configured().visitor(claims | {"iat": time.time() - 3600 * hours})) == role
+
+
+@pytest.mark.parametrize(
+    ("began", "ends"),
+    [
+        ("https://frmc.example.org/?customer=Mill+Farm&state=new,approved", "/?customer=Mill+Farm&state=new,approved"),
+        ("https://frmc.example.org//example.org/", "/"),
+        ("https://frmc.example.org/\\example.org", "/"),
+        ("https://[", "/"),
+    ],
+)
+def test_with_the_provider_down_the_browser_goes_back_to_its_page_if_that_is_ours(began, ends):
+    request = HTTPConnection({"type": "http", "path": "/auth/login", "headers": [(b"referer", began.encode())]})
+    answer = {"status": 400, "headers": []}
+    provider_trip.steer(request, answer)
+    assert (answer["status"], dict(answer["headers"])[b"location"].decode()) == (302, ends)
 
 
 @pytest.mark.parametrize(

@@ -7,18 +7,37 @@ import socketserver
 import ssl
 import threading
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 
 import oidc_provider_mock
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from flask import abort, request
 from werkzeug.serving import make_server
+
+
+@dataclass
+class Provider:
+    """`prompts` has the `prompt` of each request to sign in. Addresses that start with one of `down` answer 503."""
+
+    issuer: str = ""
+    prompts: list = field(default_factory=list)
+    down: tuple = ()
 
 
 @contextmanager
 def provider(claims_of):
-    """The issuer of a provider that knows these users, by subject."""
+    """A mock provider that knows these users, by subject."""
     app = oidc_provider_mock.app(user_claims=[oidc_provider_mock.User(sub=s, claims=c) for s, c in claims_of.items()])
+    running = Provider()
+
+    @app.before_request
+    def note():
+        if request.path.startswith(running.down):
+            abort(503)
+        if (request.method, request.path) == ("GET", "/oauth2/authorize"):
+            running.prompts.append(request.args.get("prompt"))
 
     @app.after_request
     def without_outside_styles(response):
@@ -26,7 +45,8 @@ def provider(claims_of):
         return response
 
     with _running(make_server("127.0.0.1", 0, app, threaded=True)) as port:
-        yield f"http://127.0.0.1:{port}"
+        running.issuer = f"http://127.0.0.1:{port}"
+        yield running
 
 
 @contextmanager

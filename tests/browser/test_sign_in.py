@@ -1,4 +1,4 @@
-"""A team's server, behind a TLS proxy, with a real provider."""
+"""A team's server, behind a TLS proxy, with a mock provider."""
 
 from itertools import count
 
@@ -6,11 +6,14 @@ import pytest
 from playwright.sync_api import expect
 
 from db import reviews
+from frmc_core.labels import Source
 from tests import review_day
 from tests.browser.editor import EditorPage
 from tests.browser.pages import button, choose, go_to, see, settle
 from tests.browser.provider import provider, tls_proxy
 from tests.browser.server import Server
+from tests.browser.signing_in import ask_for_sign_in, backdate, let_five_hours_pass
+from tests.days import labels_of
 from tests.waiting import until
 
 USERS = {
@@ -25,16 +28,8 @@ _numbers = count(1)
 def team(browser, tmp_path_factory):
     home = tmp_path_factory.mktemp("team")
     server = Server(home)
-    with provider(USERS) as issuer, tls_proxy(server.port, home) as address:
-        server.address = address
-        server.environment |= {
-            "FRMC_PUBLIC_URL": address,
-            "FRMC_OIDC_ISSUER": issuer,
-            "FRMC_OIDC_CLIENT_ID": "frmc",
-            "FRMC_OIDC_CLIENT_SECRET": "the client's secret",
-            "FRMC_ADMIN": "ADA@example.org",
-            "FRMC_WORKER_ONLY": "nothing",
-        }
+    with provider(USERS) as server.provider, tls_proxy(server.port, home) as address:
+        ask_for_sign_in(server, address, server.provider.issuer)
         server.day = review_day.add(server.store, review_day.drawn_day("private-day"))
         with server:
             yield server
@@ -73,9 +68,9 @@ def ticket_of(editor):
     return editor.ask("({ desk }) => desk.review.assignment.ticket")
 
 
-def authors(team):
+def authors(team, day):
     with team.store.read() as session:
-        return [entry.author for entry in reviews.entries(session, team.day)]
+        return [entry.author for entry in reviews.entries(session, day)]
 
 
 def test_a_stranger_gets_the_sign_in_page_and_nothing_else(team, new_page):
@@ -90,15 +85,20 @@ def test_a_stranger_gets_the_sign_in_page_and_nothing_else(team, new_page):
 
 def test_a_person_is_listed_edits_becomes_a_viewer_and_is_removed(team, visit, new_page):
     """One story, since every sign-in loads the app twice."""
+    team.provider.prompts.clear()
     rui = visit("claims-to-be-ada", f"/review?trajectory={team.day}")
     see(rui, "Your provider has not verified")
     assert ask(rui, f"{team.address}/api/editor/track") == 401
     button(rui, "Use another account").click()
     rui.get_by_role("button", name="rui", exact=True).click()
     see(rui, "is not on the list of people")
+    assert team.provider.prompts == [None, "login"]
 
     ada = visit("ada", "/people")
     see(ada, "Ada *Admin*")
+    ada.get_by_label("E-mail addresses").fill("rui@example.org.")
+    button(ada, "Add").click()
+    see(ada, "is not an e-mail address, so nothing was changed")
     ada.get_by_label("E-mail addresses").fill("Rui Reviewer <RUI@example.org>")
     button(ada, "Add").click()
 
@@ -107,7 +107,7 @@ def test_a_person_is_listed_edits_becomes_a_viewer_and_is_removed(team, visit, n
     editor.lasso(range(60, 70))
     editor.label("road")
     ticket = ticket_of(editor)
-    assert until(lambda: authors(team)) == ["Rui Reviewer"]
+    assert until(lambda: authors(team, team.day)) == ["Rui Reviewer"]
     assert send_edit(team, ada, ticket) == 409
     assert {cookie["secure"] for cookie in rui.context.cookies() if cookie["name"].startswith("_streamlit")} == {True}
 
@@ -133,8 +133,52 @@ def test_a_person_is_listed_edits_becomes_a_viewer_and_is_removed(team, visit, n
     assert send_edit(team, rui, ticket) == ask(rui, download.value.url) == 401
     see(rui, "is not on the list of people")
     expect(rui.get_by_test_id("stDataFrame")).to_have_count(0)
-    assert authors(team) == ["Rui Reviewer"]
+    assert authors(team, team.day) == ["Rui Reviewer"]
 
     # Signing out, as another tab would, ends this one too.
     assert ask(ada, f"{team.address}/auth/logout", max_redirects=0) == 302
     expect(button(ada, "Sign in")).to_be_visible()
+
+
+def test_a_sign_in_runs_out_in_an_open_tab_and_is_renewed_past_an_outage_with_no_edit_lost(team, visit, request):
+    day = review_day.add(team.store, review_day.drawn_day("another-day"))
+    link = f"/review?trajectory={day}"
+    ada = visit("ada", link)
+    editor = EditorPage(ada)
+    backdate(team, ada, hours=19)
+    editor.reload()
+    ticket = ticket_of(editor)
+    ada.route("**/api/editor/edits", lambda route: route.abort())
+    chosen = editor.lasso(range(60, 70))
+    editor.press("r")
+
+    request.addfinalizer((team.home / "later").unlink)
+    let_five_hours_pass(team)
+    see(ada, "Your sign-in has run out")
+    expect(editor.root).to_have_count(0)
+    assert send_edit(team, ada, ticket) == ask(ada, f"{team.address}/api/editor/track", headers=bearing(ticket)) == 401
+    ada.unroute("**/api/editor/edits")
+
+    request.addfinalizer(lambda: setattr(team.provider, "down", ()))
+    team.provider.down = ("/",)
+    button(ada, "Sign in").click()
+    see(ada, "Your provider cannot be reached")
+    team.provider.down = ()
+    button(ada, "Sign in").click()
+    button(ada, "Deny").click()
+    see(ada, "Your provider did not sign you in")
+    team.provider.down = ("/oauth2/token",)
+    button(ada, "Sign in").click()
+    ada.get_by_role("button", name="ada", exact=True).click()
+    see(ada, "The sign-in could not be finished")
+    assert "503" in team.log.read_text()
+    assert authors(team, day) == []
+
+    team.provider.down = ()
+    button(ada, "Sign in").click()
+    ada.get_by_role("button", name="ada", exact=True).click()
+    editor.wait()
+    editor.wait_until_saved()
+    assert ada.url == team.address + link
+    assert authors(team, day) == ["Ada *Admin*"]
+    assert set(labels_of(team.store, day).source[chosen]) == {Source.CORRECTED}
