@@ -13,7 +13,7 @@ from frmc_app.widgets import frame, tables
 from frmc_app.widgets.text import counted, plain
 from frmc_app.widgets.training import loss_curves
 from frmc_app.workflows import comparing, prediction, scoring, training
-from frmc_app.workflows.versions import model_file, upload_model, version_name
+from frmc_app.workflows.versions import download, upload_model, version_name
 from frmc_core.errors import FrmcError
 from frmc_core.models import DEFAULT_METHOD, METHODS, shipped_bytes
 from frmc_core.training.comparison import Outcome
@@ -143,7 +143,7 @@ def version_list(store: Store, shelf: scoring.Shelf) -> None:
                 st.caption(plain(origin))
             if number in trained:
                 st.page_link("pages/metrics.py", label="Scores", query_params={"version": str(number)})
-            content, file_name = partial(model_file, store, number), f"frmc-{number or 'built-in'}.safetensors"
+            content, file_name = partial(download, store, number), f"frmc-{number or 'built-in'}.safetensors"
             st.download_button(
                 "Download",
                 content,
@@ -159,7 +159,7 @@ def version_list(store: Store, shelf: scoring.Shelf) -> None:
 def _check_file(store: Store, number: int | None) -> None:
     """Streamlit says only that a download failed, so the cause is looked for beside it."""
     try:
-        model_file(store, number)
+        download(store, number)
     except FrmcError as error:
         st.toast(plain(error), icon=":material/error:", duration="infinite")
 

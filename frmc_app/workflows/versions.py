@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from contextlib import suppress
 from functools import cache, lru_cache
 
 from sqlalchemy.orm import Session
@@ -9,10 +10,18 @@ from sqlalchemy.orm import Session
 from db import models, settings
 from db.store import Store
 from frmc_app.access import Role, requires
+from frmc_core.errors import FrmcError
 from frmc_core.models import DEFAULT_METHOD, Model, load_model, shipped_bytes, shipped_model
+from frmc_core.models.card import rewritten
 
 _KEY = "active_model"
 _loading = threading.Lock()
+# Today's built-in file, and that of FRMC 0.1 with the very same weights, whose stored predictions therefore stand.
+_KNOWN_AS = {
+    "fcc25fc8fd9238d88b19bb364239e6ab0891c444c0521e387f39eaf53a4e2665": (
+        "60559d5c266313bdd1f977c5d872c87d6e92ff54f3fcc2a55facce9ea4a10b19"
+    )
+}
 
 
 def version_name(version: int | None) -> str:
@@ -44,15 +53,29 @@ def sha256_of(session: Session, version: int | None) -> str:
 @requires(Role.ADMIN)
 def upload_model(store: Store, file_name: str, data: bytes) -> int:
     """Add a model file as a version, not yet active. One that is already there keeps its number."""
-    model = load_model(data)
+    method, data = load_model(data).card.method, rewritten(data)
+    with store.read() as session:
+        alike = [model.id for model, _ in models.versions(session) if model.method == method]
+    # One that FRMC 0.1 stored has other bytes than its download.
+    for version in alike:
+        with suppress(FrmcError):
+            if download(store, version) == data:
+                return version
     with store.write() as session:
-        return models.find(session, data) or models.add(session, model.card.method, data, file_name)
+        return models.find(session, data) or models.add(session, method, data, file_name)
 
 
 @requires(Role.VIEWER)
 def model_file(store: Store, version: int | None) -> bytes:
+    """The file as it was stored. One from FRMC 0.1 tells when each machine worked, so only `download` may leave."""
     with store.read() as session:
         return shipped_bytes(DEFAULT_METHOD) if version is None else models.data_of(session, version)
+
+
+@requires(Role.VIEWER)
+def download(store: Store, version: int | None) -> bytes:
+    """The file to give to others."""
+    return rewritten(model_file(store, version))
 
 
 @requires(Role.VIEWER)
@@ -68,4 +91,5 @@ def _stored_model(store: Store, version: int) -> Model:
 
 @cache
 def _shipped_sha256() -> str:
-    return hashlib.sha256(shipped_bytes(DEFAULT_METHOD)).hexdigest()
+    digest = hashlib.sha256(shipped_bytes(DEFAULT_METHOD)).hexdigest()
+    return _KNOWN_AS.get(digest, digest)

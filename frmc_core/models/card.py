@@ -1,10 +1,11 @@
 """What a model file says about itself."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Self, get_origin
 
 from frmc_core.errors import FrmcError
-from frmc_core.models.files import NOT_A_MODEL, read_header, require
+from frmc_core.identity.fingerprints import undated
+from frmc_core.models.files import NOT_A_MODEL, pack, require, unpack
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,7 +16,7 @@ class ModelCard:
         features: the names of the inputs, in order.
         parameters: how many numbers were learned; of trees, their nodes.
         trajectories, points: how much labelled data the last training had.
-        fingerprints: of every trajectory that this model or an ancestor trained on.
+        fingerprints: of every trajectory that this model or an ancestor trained on, sorted so as to hide their order.
         settings, cleaning: the training settings and cleaning thresholds, by field name.
         scores: cross-validated figures in percent, by name.
         fine_tuned: whether training started from another model's weights.
@@ -47,7 +48,7 @@ class ModelCard:
             raise FrmcError(NOT_A_MODEL) from error
         require(all(type(getattr(card, each.name)) is (get_origin(each.type) or each.type) for each in fields(cls)))
         require(all(isinstance(each, str) for each in card.features + card.fingerprints))
-        return card
+        return replace(card, fingerprints=tuple(sorted(set(map(undated, card.fingerprints)))))
 
     def require_features(self, names: tuple[str, ...]) -> None:
         if self.features != names:
@@ -56,4 +57,10 @@ class ModelCard:
 
 def read_card(data: bytes) -> ModelCard:
     """The card of a model file, read without torch."""
-    return ModelCard.from_json(read_header(data))
+    return ModelCard.from_json(unpack(data)[1])
+
+
+def rewritten(data: bytes) -> bytes:
+    """A model file as FRMC writes it today. One of FRMC 0.1 loses its dates, and gains a checksum of its card."""
+    arrays, header = unpack(data)
+    return pack(arrays, ModelCard.from_json(header).to_json())

@@ -1,5 +1,6 @@
-"""Arrays and a JSON header as one safetensors file. Nothing is unpickled."""
+"""Arrays and a JSON header as one safetensors file, with a checksum of both. Nothing is unpickled."""
 
+import hashlib
 import json
 import zlib
 from collections.abc import Mapping
@@ -14,14 +15,25 @@ from frmc_core.errors import FrmcError
 Arrays = dict[str, NDArray[Any]]
 
 NOT_A_MODEL = "This is not an FRMC model file, or it is damaged. Use a .safetensors file that FRMC saved."
-_METADATA_KEY, _CHECKSUM_KEY = "frmc", "crc32"
+_METADATA_KEY, _CHECKSUM_KEY = "frmc", "sha256"
+# FRMC 0.1 wrote a checksum of the arrays alone, and shipped these files without any.
+_FIRST_CHECKSUM_KEY = "crc32"
+_SHIPPED_WITHOUT_CHECKSUM = {
+    "8e9a8da7c97e5930a55a9f62ce13262afd9aa58a9129bb145d10d093fa7c62bf",  # bilstm-no-gdf
+    "54eb9948ebc2c6e23ace4557db72af0778abc02a148ddabe552fecc0d3f727fc",  # bilstm
+    "669302f25136cb87c8681d6b4f68b250f5a932e5a56f18ae2320f38208148cfe",  # cnn
+    "c52d8666a561af2e325e26d55e9bd959af87a3ee35a4ab80d63a4a7db6c6053e",  # convbilstm
+    "682895c54ff2603c0835463a0c1fed9614f5e77347bc40fffa0425e31b82787a",  # convtebilstm-no-gdf
+    "07a7e9d2ebfec823374ce8a0491c89b0a4ef27e8c8f5523d9d9773a33ad3e747",  # convtebilstm-paper
+    "7e1f5b1da66ce9bcab21b5cba6136da751cf219f4b6d9e411f2189e3149a56d8",  # te-bilstm
+    "4b92581b87e623eb3d15cadd3c80c9fbde62d82ab51ce0d109b0bb90abbced2a",  # te
+}
 
 
 def pack(arrays: Mapping[str, NDArray[Any]], header: Mapping[str, Any]) -> bytes:
     contiguous = {name: np.asarray(values, order="C") for name, values in arrays.items()}
-    return safetensors.numpy.save(
-        contiguous, {_METADATA_KEY: json.dumps({**header, _CHECKSUM_KEY: _checksum(contiguous)})}
-    )
+    metadata = json.dumps({**header, _CHECKSUM_KEY: _checksum(contiguous, header)})
+    return safetensors.numpy.save(contiguous, {_METADATA_KEY: metadata})
 
 
 def unpack(data: bytes) -> tuple[Arrays, dict[str, Any]]:
@@ -31,18 +43,23 @@ def unpack(data: bytes) -> tuple[Arrays, dict[str, Any]]:
         arrays = safetensors.numpy.load(data)
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
         raise FrmcError(NOT_A_MODEL) from error
-    # Other programs write safetensors files too, and may leave the checksum out.
-    require(header.pop(_CHECKSUM_KEY, None) in (None, _checksum(arrays)))
+    if _CHECKSUM_KEY in header:
+        require(header.pop(_CHECKSUM_KEY) == _checksum(arrays, header))
+    elif _FIRST_CHECKSUM_KEY in header:
+        require(header.pop(_FIRST_CHECKSUM_KEY) == zlib.crc32(_joined(arrays)))
+    else:
+        require(hashlib.sha256(data).hexdigest() in _SHIPPED_WITHOUT_CHECKSUM)
     require(all(np.isfinite(values).all() for values in arrays.values()))
     return arrays, header
 
 
-def read_header(data: bytes) -> dict[str, Any]:
-    return {key: value for key, value in _header(data).items() if key != _CHECKSUM_KEY}
+def _checksum(arrays: Arrays, header: Mapping[str, Any]) -> str:
+    layout = [(name, arrays[name].dtype.name, arrays[name].shape) for name in sorted(arrays)]
+    return hashlib.sha256(json.dumps([dict(header), layout]).encode() + _joined(arrays)).hexdigest()
 
 
-def _checksum(arrays: Arrays) -> int:
-    return zlib.crc32(b"".join(arrays[name].tobytes() for name in sorted(arrays)))
+def _joined(arrays: Arrays) -> bytes:
+    return b"".join(arrays[name].tobytes() for name in sorted(arrays))
 
 
 def _header(data: bytes) -> dict[str, Any]:

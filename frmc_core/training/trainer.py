@@ -105,7 +105,7 @@ class Trainer:
                 model.card,
                 trajectories=len(plan.learned),
                 points=int(self.points[plan.learned].sum()),
-                fingerprints=tuple(dict.fromkeys(known)),
+                fingerprints=tuple(sorted(set(known))),
                 settings=asdict(self.settings),
                 fine_tuned=plan.fine_tune,
                 credit=start.credit if start else "",

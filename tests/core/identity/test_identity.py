@@ -39,7 +39,6 @@ OTHERS = {
     "side by side": moved(DAY, 4),
     "side by side, five decimals": rounded(moved(DAY, 4), 5),
     "following on the same line": replace(DAY, time=DAY.time + np.timedelta64(20, "s")),
-    "the same drive next day": later(DAY, 24 * 60),
     "another machine from the same yard": simulate_day(1, PLAN).trajectory,
 }
 
@@ -57,6 +56,12 @@ def test_a_copy_is_paired_and_seen(name):
 def test_another_drive_is_no_copy(name):
     assert len(match_records(DAY, OTHERS[name])[0]) == 0
     assert seen([fingerprint(OTHERS[name])], [fingerprint(DAY)]) == [False]
+
+
+def test_a_fingerprint_is_the_same_on_any_date_and_at_any_hour():
+    for minutes in (15, 7 * 60, 24 * 60, -3653 * 24 * 60):
+        assert fingerprint(later(DAY, minutes)) == fingerprint(DAY)
+    assert len(match_records(DAY, later(DAY, 24 * 60))[0]) == 0
 
 
 def test_overlapping_copies_share_the_overlap():
@@ -91,7 +96,7 @@ def test_faults_pair_too():
 def test_a_machine_parked_on_one_spot_is_no_copy_of_itself_an_hour_later():
     parked = track(np.zeros(600))
     assert len(match_records(parked, later(parked, 60))[0]) == 0
-    assert seen([fingerprint(later(parked, 60))], [fingerprint(parked)]) == [False]
+    assert seen([fingerprint(moved(parked, 4)), fingerprint(parked)], [fingerprint(parked)]) == [False, True]
 
 
 @pytest.mark.parametrize("east_m", [[], [1], [np.nan, np.nan], [1, 5]], ids=str)
@@ -119,7 +124,7 @@ def test_a_fingerprint_is_the_same_all_over_the_world():
     assert fingerprint(elsewhere) == fingerprint(DAY)
 
 
-@pytest.mark.parametrize("text", ["not a fingerprint", "abc", fingerprint(DAY)[:-300]])
+@pytest.mark.parametrize("text", ["not a fingerprint", "abc", fingerprint(DAY)[:-30]])
 def test_a_damaged_fingerprint_is_named(text):
     with pytest.raises(FrmcError, match="damaged"):
         seen([fingerprint(DAY)], [text])

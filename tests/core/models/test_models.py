@@ -1,4 +1,3 @@
-import json
 import math
 import subprocess
 import sys
@@ -104,9 +103,9 @@ def test_cards_and_the_classical_methods_need_no_torch():
 
 
 def resaved(card=None, **weights):
-    data = shipped_bytes()
-    metadata = {"frmc": json.dumps(read_card(data).to_json() | (card or {}))}
-    return safetensors.torch.save(safetensors.torch.load(data) | weights, metadata)
+    """The shipped model, changed by a program that gets the checksum right."""
+    arrays, header = unpack(shipped_bytes())
+    return pack(arrays | weights, header | (card or {}))
 
 
 def with_a_flipped_bit(data):
@@ -135,14 +134,14 @@ def test_weights_that_overflow_give_an_error_and_no_labels():
         (lambda: b"time,longitude,latitude\n", "not an FRMC model"),
         (lambda: shipped_bytes()[:-100], "damaged"),
         (lambda: safetensors.torch.save({"weight": torch.ones(1)}), "not an FRMC model"),
-        (lambda: resaved(mean=torch.zeros(3)), "damaged"),
-        (lambda: resaved(**{"classifier.bias": torch.full([2], math.nan)}), "damaged"),
+        (lambda: resaved(mean=np.zeros(3, np.float32)), "damaged"),
+        (lambda: resaved(**{"classifier.bias": np.full(2, np.nan, np.float32)}), "damaged"),
         (lambda: resaved({"method": "forest"}), "no method called 'forest'"),
         (lambda: resaved({"features": ["speed"]}), "another version"),
         (lambda: resaved({"method": ["gcn"]}), "damaged"),
         (lambda: resaved({"fingerprints": [7]}), "damaged"),
         (lambda: resaved({"method": "dbscan-rules"}), "damaged"),
-        (lambda: resaved(mean=torch.zeros(3, dtype=torch.bfloat16)), "damaged"),
+        (lambda: safetensors.torch.save({"mean": torch.zeros(3, dtype=torch.bfloat16)}, {"frmc": "{}"}), "damaged"),
         (lambda: (10**5).to_bytes(8, "little") + b"[" * 10**5, "not an FRMC model"),
         (lambda: with_a_flipped_bit(shipped_model("cnn").to_bytes()), "damaged"),
         (lambda: altered("dbscan-rules", "density", 1e9), "damaged"),
