@@ -28,8 +28,7 @@ def frmc(database: Database, *arguments: object) -> str:
 
 def digest(store: Store, sample: list[int]) -> str:
     """Of the sample's exported points, and of every row in any order."""
-    files = exporting.plan(store, exporting.Request(), sample).files
-    total = sum(_number(exporting.Plan([file], 1, 0).download()) for file in files)
+    total = sum(_number(exporting.plan(store, exporting.Request(), [number]).download()) for number in sample)
     with store.read() as session:
         for table in (table for table in Base.metadata.sorted_tables if not is_transient(table.name)):
             for row in session.execute(select(table).execution_options(yield_per=100)):

@@ -29,12 +29,13 @@ class Subject(NamedTuple):
     operator: str
     customer: str
     operation: str
-    state: str
+    demo: bool
+    in_reports: bool
     dated: bool
-    first_time: datetime
     last_time: datetime
     labels_withdrawn: bool
     point_count: int
+    reviewed_count: int
     points_version: int
     prediction_version: int
     revision: int
@@ -42,7 +43,7 @@ class Subject(NamedTuple):
 
 
 def subjects(session: Session, ids: Collection[int] | None = None) -> list[Subject]:
-    """These trajectories, or else those for reports, oldest import first."""
+    """These trajectories, or else the library with demo days only while there are no others; oldest import first."""
     row, specific, general = TrajectoryRow, aliased(MachineWidthRow), aliased(MachineWidthRow)
     query = (
         select(

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime, time
 from typing import Any
 
 from sqlalchemy import ColumnElement, UnaryExpression, func, select
 from sqlalchemy.orm import Session
 
-from db.tables.trajectories import PredictionRow, TrajectoryRow
+from db.tables.trajectories import LoggedDayRow, PredictionRow, TrajectoryRow
 from db.trajectories import batches
+from frmc_core.period import ALWAYS, Period
 
 ORDERS: dict[str, tuple[UnaryExpression[Any], ...]] = {
     "Most to check": (TrajectoryRow.expected_wrong.desc(), TrajectoryRow.id.desc()),
@@ -29,19 +29,19 @@ class Filter:
     Attributes:
         search: every word must occur in the name, details or notes, in any case.
         chosen: for columns of `TrajectoryRow`, the values to keep; none keeps all.
-        days: the first and the last day on which the work began, or one day.
+        period: it must have records on one of these days.
         deleted: look in the bin instead.
     """
 
     search: str = ""
     chosen: Mapping[str, Sequence[object]] = field(default_factory=dict)
-    days: Sequence[date] = ()
+    period: Period = ALWAYS
     order: str = "Most to check"
     deleted: bool = False
 
     @property
     def narrows(self) -> bool:
-        return bool(self.search.strip() or any(self.chosen.values()) or self.days)
+        return bool(self.search.strip() or any(self.chosen.values()) or self.period != ALWAYS)
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def _conditions(wanted: Filter) -> list[ColumnElement[bool]]:
     words = wanted.search.casefold().split()[:_MOST_WORDS]
     conditions += [row.search_text.contains(word[:_LONGEST_WORD], autoescape=True) for word in words]
     conditions += [getattr(row, column).in_(kept) for column, kept in wanted.chosen.items() if kept]
-    if wanted.days:
-        first, last = datetime.combine(wanted.days[0], time.min), datetime.combine(wanted.days[-1], time.max)
-        conditions += [row.dated.is_(True), row.first_time.between(first, last)]
+    if wanted.period != ALWAYS:
+        within = LoggedDayRow.day.between(wanted.period.first, wanted.period.last)
+        conditions.append(row.id.in_(select(LoggedDayRow.trajectory_id).where(within)))
     return conditions

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from db import blobs
 from db.tables.trajectories import OverlapRow, PointsRow, State, TrajectoryRow, UploadRow
 from frmc_core.errors import FrmcError
+from frmc_core.period import logged_days
 from frmc_core.trajectory import Trajectory
 
 _OUTLINE_POINTS = 80
@@ -42,6 +43,7 @@ def describe(trajectory: Trajectory, plausible: NDArray[np.bool_]) -> dict[str, 
         "dated": trajectory.dated,
         "first_time": first,
         "last_time": last,
+        "days": logged_days(trajectory),
         "west": float(track.longitude.min()),
         "south": float(track.latitude.min()),
         "east": float(track.longitude.max()),

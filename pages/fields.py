@@ -4,7 +4,7 @@ import streamlit as st
 
 from frmc_app.access import Role, may
 from frmc_app.home import current_store
-from frmc_app.widgets import frame
+from frmc_app.widgets import area_unit, frame
 from frmc_app.widgets.basemap import basemap_picker
 from frmc_app.widgets.exports import download_menu
 from frmc_app.widgets.fields import atlas, choosing, dialogs, figures
@@ -35,10 +35,9 @@ with head:
         dialogs.zones(store, view)
     if st.button("Changes", icon=":material/history:"):
         dialogs.changes(store)
-    unit = choosing.unit(store)
+    unit = area_unit.own_picker(store)
     # Nothing incomplete is offered for download.
-    ids = [] if view.waiting else [each.id for each in view.subjects]
-    download_menu(store, ids, key="fields-export", first="fields", unit=unit, season=season)
+    download_menu(store, view, key="fields-export", disabled=view.waiting > 0 or not view.selection.subjects)
     summary.caption(figures.summary(view, choice, unit))
 
 frame.refresh_notice(store)

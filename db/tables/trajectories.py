@@ -1,11 +1,12 @@
 """Tables for uploads, the trajectories read from them, and their predictions."""
 
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import ForeignKey, Index, event, text, true
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.ext.associationproxy import AssociationProxy, association_proxy
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from db.tables.base import NEVER_REUSE_IDS, Base, Json, now
 
@@ -116,6 +117,9 @@ class TrajectoryRow(Base):
     # A few dozen longitude, latitude pairs as little-endian float32, for overview maps.
     outline: Mapped[bytes] = mapped_column(deferred=True)
 
+    day_rows: Mapped[set["LoggedDayRow"]] = relationship(cascade="all, delete-orphan", passive_deletes=True)
+    days: AssociationProxy[set[date]] = association_proxy("day_rows", "day", creator=lambda day: LoggedDayRow(day=day))
+
 
 @event.listens_for(TrajectoryRow, "before_insert")
 @event.listens_for(TrajectoryRow, "before_update")
@@ -136,6 +140,15 @@ class PointsRow(Base):
 
     trajectory_id: Mapped[int] = mapped_column(trajectory_key(), primary_key=True)
     data: Mapped[bytes]
+
+
+class LoggedDayRow(Base):
+    """A day on which a trajectory has records, so that dates find it without loading its points."""
+
+    __tablename__ = "logged_days"
+
+    trajectory_id: Mapped[int] = mapped_column(trajectory_key(), primary_key=True)
+    day: Mapped[date] = mapped_column(primary_key=True, index=True)
 
 
 class OverlapRow(Base):

@@ -15,6 +15,7 @@ from frmc_app.workflows import exporting, library
 from frmc_app.workflows.batch import guarded
 from frmc_core.errors import FrmcError
 from frmc_core.fields.results import AREA_UNITS_PER_HA
+from frmc_core.period import Period
 from frmc_core.writers.files import whole_file
 from frmc_core.writers.layers import FORMATS
 
@@ -31,12 +32,16 @@ def export(
     machine: Annotated[list[str] | None, Option(metavar="NAME", help="Only this machine's; repeats.")] = None,
     customer: Annotated[list[str] | None, Option(metavar="NAME", help="Only this customer's; repeats.")] = None,
     operation: Annotated[list[str] | None, Option(metavar="NAME", help="Only of this operation; repeats.")] = None,
-    since: Annotated[datetime | None, Option("--from", formats=_DAY, help="Only work begun on or after.")] = None,
-    until: Annotated[datetime | None, Option("--to", formats=_DAY, help="Only work begun on or before.")] = None,
+    since: Annotated[
+        datetime | None, Option("--from", formats=_DAY, help="Only records and visits from this day.")
+    ] = None,
+    until: Annotated[
+        datetime | None, Option("--to", formats=_DAY, help="Only records and visits up to this day.")
+    ] = None,
     plain: Annotated[
         bool, Option("--plain", help="Of points, only the columns of `frmc classify`: no author, none of the file's.")
     ] = False,
-    unit: Annotated[str, Option(help=f"Of areas: {', '.join(AREA_UNITS_PER_HA)}. By default the app's.")] = "",
+    unit: Annotated[str, Option(help=f"Of areas: {', '.join(AREA_UNITS_PER_HA)}. By default as in Settings.")] = "",
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace files of the same name, instead of numbering the new ones.")
     ] = False,
@@ -50,12 +55,12 @@ def export(
         "customer": customer or [],
         "operation": operation or [],
     }
-    days = (since.date() if since else date.min, until.date() if until else date.max) if since or until else ()
-    ids = _matching(store, library.Filter(chosen=chosen, days=days))
+    period = Period(since.date() if since else date.min, until.date() if until else date.max)
+    wanted = _checked(store, library.Filter(chosen=chosen, period=period))
     # The folder may well hold the logs that these trajectories are named after.
-    plan = exporting.plan(store, request, ids, taken=[] if overwrite else [path.name for path in out.glob("*")])
+    plan = exporting.plan(store, request, wanted, taken=[] if overwrite else [path.name for path in out.glob("*")])
     if not plan.files:
-        raise FrmcError("None of these is curated. Approve some on the Review page, or import files that have labels.")
+        raise FrmcError(plan.lack)
     out.mkdir(parents=True, exist_ok=True)
     failures = []
     with console.progress() as bar:
@@ -73,18 +78,16 @@ def export(
         raise FrmcError(f"{len(failures):,} of {len(plan.files):,} files were not written.")
     place = out if request.what in exporting.PER_TRAJECTORY else out / plan.files[0].name
     console.out.print(f"Trajectories written to {place}: {plan.trajectories:,}")
+    if plan.selection.omitted:
+        console.out.print(f"That is without {plan.selection.omitted}.")
 
 
-def _matching(store: Store, wanted: library.Filter) -> list[int] | None:
-    """None for the whole library. A name that finds nothing is a slip, and must not pass for an empty result."""
-    if not wanted.narrows:
-        return None
+def _checked(store: Store, wanted: library.Filter) -> library.Filter:
+    """A name that finds nothing is a slip, and must not pass for an empty result. Nor must demo days pass for work."""
     for column, names in wanted.chosen.items():
         for name in names:
             if not library.totals(store, library.Filter(chosen={column: [name]})).trajectories:
                 raise FrmcError(f"No trajectory has the {column} {name!r}. Spell it as the library does.")
     if not wanted.chosen["name"] and library.totals(store, library.Filter(chosen={"demo": [False]})).trajectories:
-        wanted = replace(wanted, chosen={**wanted.chosen, "demo": [False]})
-    if not (ids := library.matching_ids(store, wanted)):
-        raise FrmcError("No trajectory matches all of these options.")
-    return ids
+        return replace(wanted, chosen={**wanted.chosen, "demo": [False]})
+    return wanted

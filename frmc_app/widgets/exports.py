@@ -1,14 +1,12 @@
 """The Export button and its dialog, which pages share."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
 from db.store import Store
+from frmc_app.widgets import area_unit
 from frmc_app.widgets.text import counted, plain
-from frmc_app.workflows import exporting
+from frmc_app.workflows import exporting, fields
 from frmc_core.errors import FrmcError
-from frmc_core.fields.results import Season
 from frmc_core.writers.layers import FORMATS
 
 # A download is held in memory whole, and this is also what one upload may hold.
@@ -18,17 +16,16 @@ _POINTS_AT_ONCE = {"xlsx": 50_000, "geojson": 25_000, "shp": 50_000}
 _OTHER_POINTS_AT_ONCE = 100_000
 
 
-def download_menu(
-    store: Store, ids: Sequence[int], *, key: str, first: str = "", unit: str = "", season: Season | None = None
-) -> None:
-    """Everything that can be exported of these trajectories, `first` chosen. A `season` of theirs spares work."""
-    if st.button("Export", icon=":material/download:", disabled=not ids, key=f"{key}-open"):
-        _choices(store, list(ids), key, first or ("fields" if season else "points"), unit, season)
+def download_menu(store: Store, source: exporting.Source, *, key: str, disabled: bool = False) -> None:
+    if st.button("Export", icon=":material/download:", disabled=disabled, key=f"{key}-open"):
+        _choices(store, source, key)
 
 
 @st.dialog("Export", width="medium")
-def _choices(store: Store, ids: list[int], key: str, first: str, unit: str, season: Season | None) -> None:
+def _choices(store: Store, source: exporting.Source, key: str) -> None:
     contents = exporting.CONTENTS
+    measured = isinstance(source, fields.View)
+    first = "fields" if measured else "points"
     what = st.pills(
         "What", list(contents), default=first, required=True, format_func=lambda each: contents[each].title, key=key
     )
@@ -49,21 +46,25 @@ def _choices(store: Store, ids: list[int], key: str, first: str, unit: str, seas
         True,
         key=f"{key}-extras",
     )
-    request = exporting.Request(what, file_format, bare, unit)
-    plan = exporting.plan(store, request, ids, season=season)
+    request = exporting.Request(what, file_format, bare, area_unit.own(store))
+    plan = exporting.plan(store, request, source)
     from_points = what in exporting.FROM_POINTS
     if not plan.files:
-        st.info("None of these is curated yet. Approve some on the Review page.")
+        st.info(plan.lack)
     elif from_points and plan.points > MOST_POINTS:
-        st.info(f"A download holds {MOST_POINTS:,} points at most. Choose fewer, or use `frmc export`.")
+        st.info(
+            f"These logs have over {MOST_POINTS:,} points, too many for a download. Choose fewer, or use `frmc export`."
+        )
     else:
         at_once = plan.points <= _POINTS_AT_ONCE.get(file_format, _OTHER_POINTS_AT_ONCE)
-        _download(plan, key, at_once=at_once or (season is not None and not from_points and what != "report"))
+        _download(plan, key, at_once=at_once or (measured and not from_points and what != "report"))
 
 
 def _download(plan: exporting.Plan, key: str, *, at_once: bool) -> None:
     place = st.empty()
-    st.caption(f"{plain(plan.download_name)}: {counted(plan.trajectories, 'trajectory')}")
+    period, omitted = str(plan.selection.period), plan.selection.omitted
+    scope = counted(plan.trajectories, "trajectory"), period, omitted and f"without {omitted}"
+    st.caption(f"{plain(plan.download_name)}: {', '.join(filter(None, scope))}")
     if not at_once and not place.button("Prepare the download", type="primary", key=f"{key}-prepare"):
         return
     done = 0

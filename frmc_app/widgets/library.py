@@ -1,25 +1,30 @@
 """The library's filters, and its table, a page at a time."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 import streamlit as st
 
 from db.store import Store
 from frmc_app.widgets import palette
+from frmc_app.widgets.dates import period_input
 from frmc_app.workflows import library
+from frmc_core.period import ALWAYS
 from frmc_core.quality.ratings import Quality
 
-_HIDDEN_IF_EMPTY = (*library.DETAILS, "quality", "routed_to", "file_labels", "overlaps", "notes")
+_HIDDEN_IF_EMPTY = (*library.DETAILS, "reports", "quality", "routed_to", "file_labels", "overlaps", "notes")
 _COLUMNS = {
     "name": st.column_config.TextColumn("Trajectory"),
-    "date": st.column_config.DatetimeColumn("Date", format="YYYY-MM-DD"),
+    "date": st.column_config.DatetimeColumn("Date", format="YYYY-MM-DD", help="The day on which the log begins."),
     "point_count": st.column_config.NumberColumn("Points", format="localized"),
     "field_share": st.column_config.ProgressColumn(
         "Field", min_value=0, max_value=100, format="%.0f%%", width=110, color=palette.css(palette.FIELD)
     ),
-    "state": st.column_config.TextColumn("State"),
+    "state": st.column_config.TextColumn("State", help="An excluded trajectory is not trained on."),
+    "reports": st.column_config.TextColumn(
+        "Reports", help="One that is left out counts in no field, day or work report. Change it under More."
+    ),
     "expected_wrong": st.column_config.NumberColumn(
         "To check", format="localized", help="How many points the model expects to have labelled wrongly."
     ),
@@ -44,12 +49,14 @@ class Listing:
         shown, ticked: rows of `library.table`.
         ids: all that are ticked, on every page.
         paged: whether there are other pages.
+        exported: finds what is ticked, or else all that match, and has the dates that are chosen.
     """
 
     shown: pd.DataFrame
     ticked: pd.DataFrame
     ids: list[int]
     paged: bool
+    exported: library.Filter
 
 
 def filters(store: Store) -> library.Filter:
@@ -74,6 +81,15 @@ def filters(store: Store) -> library.Filter:
             key="filter-quality",
         )
         chosen["quality"] = [int(each) for each in qualities]
+        chosen["in_reports"] = list(
+            st.pills(
+                "Reports",
+                [True, False],
+                format_func=lambda counts: "Counted" if counts else "Left out",
+                selection_mode="multi",
+                key="filter-reports",
+            )
+        )
         for column in library.DETAILS:
             # Listing a column's values reads the whole library, so it waits until they are looked at.
             picked = st.session_state.get(f"filter-{column}", [])
@@ -81,17 +97,15 @@ def filters(store: Store) -> library.Filter:
             chosen[column] = st.multiselect(
                 column.capitalize(), values, format_func=lambda value: value or "(none)", key=f"filter-{column}"
             )
-        days = st.date_input(
-            "Dates", [], format="YYYY-MM-DD", min_value="1980-01-01", max_value="2099-12-31", key="filter-days"
-        )
+        period = period_input(key="filter-days")
     # Not in the menu's label, whose change would close it.
     notice = st.empty()
-    if in_use := sum(bool(chosen[name]) for name in ("quality", *library.DETAILS)) + bool(days):
+    if in_use := sum(bool(chosen[name]) for name in ("quality", "in_reports", *library.DETAILS)) + (period != ALWAYS):
         notice.badge(f"{in_use} on", color="green")
     order = st.selectbox(
         "Sort by", list(library.ORDERS), label_visibility="collapsed", icon=":material/sort:", width=170
     )
-    return library.Filter(search=search, chosen=chosen, days=days, order=order)
+    return library.Filter(search=search, chosen=chosen, period=period, order=order)
 
 
 def listing(store: Store, wanted: library.Filter, count: int, *, key: str, height: int) -> Listing:
@@ -108,18 +122,20 @@ def listing(store: Store, wanted: library.Filter, count: int, *, key: str, heigh
     with table_place:
         ticked = _selectable(shown, key=key, height=height - 50 * (pages > 1), all_ticked=everything)
     ids = library.matching_ids(store, wanted) if everything else ticked["id"].tolist()
-    return Listing(shown, ticked, ids, pages > 1)
+    exported = wanted if everything or not ids else replace(wanted, chosen={"id": ids})
+    return Listing(shown, ticked, ids, pages > 1, exported)
 
 
 def _selectable(table: pd.DataFrame, *, key: str, height: int, all_ticked: bool) -> pd.DataFrame:
-    order = [name for name in _COLUMNS if name not in _HIDDEN_IF_EMPTY or any(table[name])]
     shown = table.assign(
         field_share=100 * table["field_share"],
         expected_wrong=table["expected_wrong"].round(),
+        reports=["" if counts else "Left out" for counts in table["in_reports"]],
         quality=[
             f"{word}: {why}" if why else word for word, why in zip(table["quality"], table["reasons"], strict=True)
         ],
-    )[order]
+    )
+    shown = shown[[name for name in _COLUMNS if name not in _HIDDEN_IF_EMPTY or any(shown[name])]]
     if all_ticked:
         st.dataframe(shown, column_config=_COLUMNS, hide_index=True, height=height, placeholder="")
         return table

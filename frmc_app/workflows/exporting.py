@@ -3,17 +3,21 @@
 import io
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import BinaryIO, NamedTuple
 
-from db import trajectories
+from sqlalchemy.orm import Session
+
+from db import library, trajectories
+from db.fields import subjects
 from db.store import Store
-from db.tables.trajectories import State, TrajectoryRow
 from frmc_app.access import Role, requires
 from frmc_app.workflows import fields, prediction, provenance
+from frmc_app.workflows.selection import Selection, select
 from frmc_core.errors import FrmcError
 from frmc_core.fields.results import Season, check_unit
+from frmc_core.period import ALWAYS, Period
 from frmc_core.writers import segments
 from frmc_core.writers.files import file_names
 from frmc_core.writers.labelled import Labelled, points_layer, training_layer
@@ -27,6 +31,7 @@ _TABLES = tuple(name for name, each in FORMATS.items() if not each.needs_shapes)
 # Beyond this many trajectories, a report draws outlines and roads alone, and stays small enough to send.
 _MOST_WITH_PASSES = 100
 _PACKED = (".xlsx", ".parquet", ".zip")
+_NOT_CURATED = "None of these is curated. Approve some on the Review page, or import files that have labels."
 
 
 class Content(NamedTuple):
@@ -50,6 +55,9 @@ CONTENTS = {
 PER_TRAJECTORY = ("points", "training")
 FROM_POINTS = (*PER_TRAJECTORY, "segments")
 
+# Trajectories by number, what a filter finds with only the days of its period, or the Fields page as it stands.
+Source = Sequence[int] | library.Filter | fields.View
+
 
 @dataclass(frozen=True)
 class Request:
@@ -59,7 +67,7 @@ class Request:
         what: a key of `CONTENTS`.
         file_format: as `format_named` takes it; empty for the content's first.
         plain: of points, only the columns that `frmc classify` writes; of the training set, none of the file's own.
-        unit: of areas; empty for the one that the Fields page shows.
+        unit: of areas; empty for the default.
     """
 
     what: str = "points"
@@ -92,11 +100,20 @@ class Planned(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
-    """The files of an export, none of them made yet, and how much goes into them."""
+    """The files of an export, none of them made yet, and what goes into them. `lack` says why there are none."""
 
     files: list[Planned]
-    trajectories: int
-    points: int
+    selection: Selection
+    lack: str
+
+    @property
+    def trajectories(self) -> int:
+        return len(self.selection.subjects)
+
+    @property
+    def points(self) -> int:
+        """How many are read, whatever their dates."""
+        return sum(each.point_count for each in self.selection.subjects)
 
     @property
     def download_name(self) -> str:
@@ -117,73 +134,85 @@ class Plan:
 
 
 @requires(Role.VIEWER)
-def plan(
-    store: Store,
-    request: Request,
-    ids: Sequence[int] | None = None,
-    *,
-    taken: Sequence[str] = (),
-    season: Season | None = None,
-) -> Plan:
+def plan(store: Store, request: Request, source: Source | None = None, *, taken: Sequence[str] = ()) -> Plan:
     """Name the files of an export; there are none if no trajectory fits.
 
     Args:
-        ids: None is the whole library. Where there are others, demo days are left out, and so are excluded
-            trajectories from fields, days and the report.
+        source: None is the whole library.
         taken: file names to avoid.
-        season: the fields and days of these trajectories, if they are at hand.
     """
     with store.read() as session:
-        if ids is None or request.what == "training":
-            rows, wanted = trajectories.reported(session, curated=request.what == "training"), set(ids or ())
-            rows = [row for row in rows if ids is None or row.id in wanted]
-        else:
-            rows = [row for row in trajectories.several(session, ids) if row.deleted_at is None]
-    rows = [row for row in rows if not row.demo] or rows
-    if request.what not in FROM_POINTS:
-        rows = [row for row in rows if row.state != State.EXCLUDED] or rows
+        selection = _selection(session, request, library.Filter() if source is None else source)
+        lack = _lack(selection)
+        if request.what == "training" and not lack:
+            curated = {row.id for row in trajectories.reported(session, curated=True)}
+            selection = replace(selection, subjects=[each for each in selection.subjects if each.id in curated])
+            lack = "" if selection.subjects else _NOT_CURATED
+    rows = selection.subjects
     if request.what in PER_TRAJECTORY:
         originals = None if request.plain else provenance.Originals()
         names = file_names((row.name for row in rows), request.suffix, taken=taken)
         files = [
-            Planned(name, partial(_write_points, store, request, row.id, originals, name))
+            Planned(name, partial(_write_points, store, request, row.id, selection.period, originals, name))
             for row, name in zip(rows, names, strict=True)
         ]
     else:
         stem = f"{rows[0].name} {request.what}" if len(rows) == 1 else request.what
         (name,) = file_names([stem], request.suffix, taken=taken)
-        write = partial(_write_together, store, request, rows, season, name)
-        files = [Planned(name, write)] if rows else []
-    return Plan(files, len(rows), sum(row.point_count for row in rows))
+        season = source.season if isinstance(source, fields.View) else None
+        files = [Planned(name, partial(_write_together, store, request, selection, season, name))] if rows else []
+    return Plan(files, selection, lack)
+
+
+def _selection(session: Session, request: Request, source: Source) -> Selection:
+    if isinstance(source, fields.View):
+        return source.selection
+    if isinstance(source, library.Filter):
+        ids: Sequence[int] = library.ids(session, replace(source, period=ALWAYS))
+        period, picked = source.period, any(source.chosen.get(column) for column in ("id", "name"))
+    else:
+        ids, period, picked = source, ALWAYS, True
+    return select(session, subjects(session, ids), period, picked=picked, for_reports=request.what not in FROM_POINTS)
+
+
+def _lack(selection: Selection) -> str:
+    if selection.subjects:
+        return ""
+    if selection.left_out:
+        return "All that match are left out of reports. Count them again in the library, under More."
+    return "No trajectory matches." + " Dates never choose a log that has only times of day." * (selection.undated > 0)
 
 
 @requires(Role.VIEWER)
-def _labelled(store: Store, trajectory_id: int, originals: provenance.Originals | None = None) -> Labelled:
+def _labelled(
+    store: Store, trajectory_id: int, period: Period, originals: provenance.Originals | None = None
+) -> Labelled:
     """A trajectory as the active model and its thresholds see it."""
     prediction.bring_up_to_date(store, trajectory_id)
     with store.read() as session:
-        return provenance.labelled(session, trajectory_id, originals)
+        return replace(provenance.labelled(session, trajectory_id, originals), period=period)
 
 
-def _season(store: Store, ids: list[int]) -> Season:
+def _season(store: Store, selection: Selection) -> Season:
     """Fields and days as the active model and the thresholds see them."""
     with store.read() as session:
         outdated = set(prediction.outdated(session))
-    for trajectory_id in outdated.intersection(ids):
+    for trajectory_id in outdated.intersection(each.id for each in selection.joined):
         prediction.bring_up_to_date(store, trajectory_id)
-    return fields.season(store, ids)
+    return fields.selected_season(store, selection)
 
 
 def _write_points(
     store: Store,
     request: Request,
     trajectory_id: int,
+    period: Period,
     originals: provenance.Originals | None,
     name: str,
     file: BinaryIO,
     on_progress: Callable[[int], None],
 ) -> None:
-    labelled, shapes = _labelled(store, trajectory_id, originals), request.file_format not in ("csv", "xlsx")
+    labelled, shapes = _labelled(store, trajectory_id, period, originals), request.file_format not in ("csv", "xlsx")
     if request.what == "training":
         layer = training_layer(labelled, shapes=shapes and request.file_format != "parquet")
     else:
@@ -195,27 +224,29 @@ def _write_points(
 def _write_together(
     store: Store,
     request: Request,
-    rows: list[TrajectoryRow],
+    selection: Selection,
     season: Season | None,
     name: str,
     file: BinaryIO,
     on_progress: Callable[[int], None],
 ) -> None:
+    rows = selection.subjects
+
     def each_ones_segments() -> Iterator[Layer]:
         for row in rows:
-            yield segments.segments_layer(_labelled(store, row.id))
+            yield segments.segments_layer(_labelled(store, row.id, selection.period))
             on_progress(1)
 
     if request.what == "segments":
         layer = segments.together(list(each_ones_segments()))
     else:
-        season = season or _season(store, [row.id for row in rows])
+        season = season or _season(store, selection)
         unit = request.unit or fields.area_unit(store)
         if request.what == "report":
             tracks = Tracks()
             for each in each_ones_segments():
                 tracks.add(each, passes=len(rows) <= _MOST_WITH_PASSES)
-            file.write(work_report(season, tracks, unit=unit).encode())
+            file.write(work_report(season, tracks, unit=unit, omitted=selection.omitted).encode())
             return
         layer = season_layer(season, request.what, unit)
         on_progress(len(rows))

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from functools import lru_cache
 
 import numpy as np
@@ -11,14 +10,16 @@ import numpy as np
 from db import fields, predictions, settings, trajectories
 from db.fields import AreaKind, Subject
 from db.store import Store
-from frmc_app.access import Role, requires
+from frmc_app.access import Role, demand, requires
 from frmc_app.workflows import areas, review, surveys
+from frmc_app.workflows.selection import Selection, select
 from frmc_core.fields.packing import unpack
 from frmc_core.fields.plane import unwrapped
 from frmc_core.fields.results import Origin, Season, check_unit
-from frmc_core.fields.season import ALWAYS, Period, season_of
+from frmc_core.fields.season import season_of
 from frmc_core.fields.survey import check_width
 from frmc_core.geometry import Floats
+from frmc_core.period import ALWAYS, Period
 from frmc_core.trajectory import FIELD
 
 # Without a period, a larger library shows its latest days alone.
@@ -34,7 +35,7 @@ class Choice:
     """One trajectory, or those in a period whose details have one of the `chosen` values."""
 
     trajectory_id: int | None = None
-    period: Period | None = None
+    period: Period = ALWAYS
     chosen: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
@@ -43,15 +44,12 @@ class View:
     """A season, as far as it is known.
 
     Attributes:
-        waiting: how many of the `subjects` are missing from it, or in it as they were before a change.
-        excluded: how many trajectories fit the choice, but are excluded.
+        waiting: how many trajectories are missing from it, or in it as they were before a change.
     """
 
     season: Season
-    subjects: list[Subject]
-    period: Period
+    selection: Selection
     waiting: int
-    excluded: int
 
 
 @dataclass(frozen=True)
@@ -65,27 +63,32 @@ class Base:
 
 @requires(Role.VIEWER)
 def season(store: Store, ids: Sequence[int] | None = None) -> Season:
-    """Of these trajectories, or else of all that are reported and not excluded. It takes as long as it needs."""
+    """Of these trajectories, or else of all that count in reports."""
     with store.read() as session:
-        subjects = fields.subjects(session, ids)
-    counted = surveys.counted(subjects)
-    # Several are a selection, which an excluded one would spoil; alone, it is what was asked for.
-    wanted = _renewed(store, subjects if ids is not None and not counted else counted, patience_s=float("inf"))
-    return _season_of(store, wanted, ALWAYS)
+        selection = select(session, fields.subjects(session, ids), ALWAYS, picked=ids is not None)
+    return selected_season(store, selection)
+
+
+@requires(Role.VIEWER)
+def selected_season(store: Store, selection: Selection) -> Season:
+    """By the labels as they are now. It takes as long as it needs."""
+    with store.read() as session:
+        subjects = fields.subjects(session, [each.id for each in selection.joined])
+    return _season_of(store, _renewed(store, subjects, patience_s=float("inf")), selection.period)
 
 
 @requires(Role.VIEWER)
 def view(store: Store, choice: Choice, patience_s: float) -> View:
     """The chosen season, after surveying what has changed for about so long at most."""
-    subjects, period, excluded = _chosen(store, choice)
-    wanted = _renewed(store, subjects, patience_s)
-    return View(_season_of(store, wanted, period), subjects, period, sum(not n.current for n in wanted), excluded)
+    selection = _chosen(store, choice)
+    wanted = _renewed(store, selection.joined, patience_s)
+    return View(_season_of(store, wanted, selection.period), selection, sum(not need.current for need in wanted))
 
 
 @requires(Role.VIEWER)
 def catch_up(store: Store, choice: Choice, patience_s: float) -> int:
     """Survey what has changed for about so long, and return how many trajectories are still waiting."""
-    return sum(not need.current for need in _renewed(store, _chosen(store, choice)[0], patience_s))
+    return sum(not need.current for need in _renewed(store, _chosen(store, choice).joined, patience_s))
 
 
 @requires(Role.VIEWER)
@@ -119,16 +122,20 @@ def bases(store: Store, ids: Sequence[int], most: int) -> list[Base]:
 
 
 @requires(Role.VIEWER)
-def area_unit(store: Store) -> str:
+def area_unit(store: Store, person: str = "") -> str:
+    """A person's own unit, or else the default."""
     with store.read() as session:
-        return str(settings.get(session, _SETTING).get("unit", "ha"))
+        return str((settings.get(session, _unit_key(person)) or settings.get(session, _SETTING)).get("unit", "ha"))
 
 
-@requires(Role.REVIEWER)
-def set_area_unit(store: Store, unit: str) -> None:
+@requires(Role.VIEWER)
+def set_area_unit(store: Store, unit: str, person: str = "") -> None:
+    """Set a person's own unit or, as an admin, the default."""
     check_unit(unit)
+    if not person:
+        demand(Role.ADMIN)
     with store.write() as session:
-        settings.put(session, _SETTING, {"unit": unit})
+        settings.put(session, _unit_key(person), {"unit": unit})
 
 
 @requires(Role.VIEWER)
@@ -150,19 +157,20 @@ def set_widths(store: Store, changed: Mapping[WidthKey, float | None]) -> None:
     surveys.request_refresh(store)
 
 
-def _chosen(store: Store, choice: Choice) -> tuple[list[Subject], Period, int]:
+def _unit_key(person: str) -> str:
+    return f"{_SETTING}:{person}" if person else _SETTING
+
+
+def _chosen(store: Store, choice: Choice) -> Selection:
     with store.read() as session:
         if choice.trajectory_id is not None:
-            return fields.subjects(session, [choice.trajectory_id]), ALWAYS, 0
-        subjects = fields.subjects(session)
-    for column, values in choice.chosen.items():
-        subjects = [each for each in subjects if not values or getattr(each, column) in values]
-    period = choice.period or ALWAYS
-    if choice.period is None and len(subjects) > MOST_AT_FIRST:
-        period = sorted(each.last_time for each in subjects)[-MOST_AT_FIRST].date(), date.max
-    subjects = [each for each in subjects if each.last_time.date() >= period[0] and each.first_time.date() <= period[1]]
-    counted = surveys.counted(subjects)
-    return counted, period, len(subjects) - len(counted)
+            return select(session, fields.subjects(session, [choice.trajectory_id]), ALWAYS, picked=True)
+        subjects, period = fields.subjects(session), choice.period
+        for column, values in choice.chosen.items():
+            subjects = [each for each in subjects if not values or getattr(each, column) in values]
+        if period == ALWAYS and len(subjects) > MOST_AT_FIRST:
+            period = Period(sorted(each.last_time for each in subjects)[-MOST_AT_FIRST].date())
+        return select(session, subjects, period)
 
 
 def _renewed(store: Store, subjects: Sequence[Subject], patience_s: float) -> list[surveys.Need]:

@@ -16,7 +16,6 @@ from db import fields, predictions, trajectories
 from db.fields import AreaKind, Subject
 from db.store import Store
 from db.tables.fields import SurveyRow
-from db.tables.trajectories import State
 from frmc_app.access import Role, requires
 from frmc_app.jobs.attempt import Attempt
 from frmc_app.jobs.kinds import Lane, job_kind
@@ -29,7 +28,6 @@ from frmc_core.labels import Source
 
 # Raise this with any change to what a survey holds, so that the stored ones are made again.
 _METHOD = 1
-_RANK = {State.APPROVED: 0, State.IN_REVIEW: 1, State.NEW: 2, State.EXCLUDED: 3}
 _ZONE_REACH_DEG = 0.001
 
 
@@ -88,11 +86,6 @@ def needs(session: Session, subjects: Sequence[Subject]) -> list[Need]:
     return found
 
 
-def counted(subjects: Sequence[Subject]) -> list[Subject]:
-    """Those that count unless they are asked for by number: an excluded log is not to be trusted with hectares."""
-    return [each for each in subjects if each.state != State.EXCLUDED]
-
-
 @requires(Role.VIEWER)
 def renewing(store: Store, wanted: Sequence[Need]) -> Iterator[float]:
     """Make the surveys that are out of date, and yield the share that is done after each."""
@@ -112,14 +105,14 @@ def request_refresh(store: Store) -> None:
 @job_kind("survey", Lane.PREDICTIONS)
 def refresh_job(attempt: Attempt) -> None:
     with attempt.store.read() as session:
-        wanted = needs(session, counted(fields.subjects(session)))
+        wanted = needs(session, [each for each in fields.subjects(session) if each.in_reports])
     for done in renewing(attempt.store, wanted):
         attempt.report(done, "Measuring fields")
 
 
-def _precedence(subject: Subject) -> tuple[int, int, int]:
-    """Of two copies, the one that is further in review accounts for the time that they share; else the fuller one."""
-    return _RANK[State(subject.state)], -subject.point_count, subject.id
+def _precedence(subject: Subject) -> tuple[float, int, int]:
+    """Of two copies, the one that is more fully reviewed accounts for the time that they share; else the fuller one."""
+    return -subject.reviewed_count / subject.point_count, -subject.point_count, subject.id
 
 
 def _renew(store: Store, need: Need) -> None:

@@ -82,6 +82,14 @@ def plots(work: Sequence[Work]) -> list[Plot]:
         return list(map(Plot, grounds, pool.map(_skips, grounds, groups), map(_credited, groups)))
 
 
+def narrowed(plot: Plot, work: list[Work]) -> Plot:
+    """As much of a plot as some of its work shows."""
+    if len(work) == len(plot.work):
+        return plot
+    outline = merged(polygons(plot.outline.intersection(_ground(work))))
+    return replace(plot, outline=outline, skips=_skips(outline, work), work=work)
+
+
 def _outlines(work: Sequence[Work]) -> Shapes:
     return np.array([each.patch.outline for each in work])
 

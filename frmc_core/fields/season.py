@@ -8,16 +8,15 @@ from itertools import count
 
 import numpy as np
 
-from frmc_core.fields.joining import Plot, Work, plots
+from frmc_core.fields.joining import Plot, Work, narrowed, plots
 from frmc_core.fields.parcels import Parcel, current, settled
 from frmc_core.fields.plane import area_ha
 from frmc_core.fields.results import Activity, Day, Effort, Field, Origin, Season, Spells, Visit
 from frmc_core.fields.survey import Survey
 from frmc_core.indices import runs
+from frmc_core.period import ALWAYS, Period
 
 Surveyed = Sequence[tuple[Origin, Survey]]
-Period = tuple[date, date]
-ALWAYS: Period = (date.min, date.max)
 
 
 def season_of(
@@ -27,15 +26,11 @@ def season_of(
 
     Args:
         known, edits: known boundaries, and people's names, merges and splits, each in the order of their making.
-        period: the first and the last day to count.
+        period: the days to count. All work is joined first, so that a visit is the same in every period that has it.
     """
-    work = [
-        Work.of(origin, survey.dated, patch)
-        for origin, survey in surveyed
-        for patch in survey.patches
-        if period[0] <= patch.start.date() <= period[1]
-    ]
+    work = [Work.of(origin, survey.dated, patch) for origin, survey in surveyed for patch in survey.patches]
     found = settled(settled(plots(work), current(known), known=True), current(edits), known=False)
+    found = [narrowed(plot, work) for plot in found if (work := _begun_in(plot, period))]
     found.sort(key=lambda plot: min(each.patch.start for each in plot.work))
     taken = {plot.name for plot in found}
     spare = (name for number in count(1) if (name := f"Field {number}") not in taken)
@@ -43,10 +38,18 @@ def season_of(
     return Season(named, tuple(_days(surveyed, named, period)))
 
 
-def _field(plot: Plot, name: str) -> Field:
+def _by_visit(plot: Plot) -> list[list[Work]]:
     shifts: dict[tuple[int, int], list[Work]] = {}
     for each in sorted(plot.work, key=lambda work: work.patch.start):
         shifts.setdefault((each.origin.key, each.patch.shift), []).append(each)
+    return list(shifts.values())
+
+
+def _begun_in(plot: Plot, period: Period) -> list[Work]:
+    return [each for visit in _by_visit(plot) if period.holds(visit[0].patch.start, visit[0].dated) for each in visit]
+
+
+def _field(plot: Plot, name: str) -> Field:
     whole_ha = area_ha(plot.outline)
     boundary_ha = share = None
     if plot.boundary is not None and plot.boundary.area:
@@ -58,7 +61,7 @@ def _field(plot: Plot, name: str) -> Field:
         outline=plot.outline,
         area_ha=whole_ha,
         covered_ha=None if plot.skips is None else max(whole_ha - area_ha(plot.skips), 0.0),
-        visits=tuple(map(_visit, shifts.values())),
+        visits=tuple(map(_visit, _by_visit(plot))),
         skips=plot.skips,
         boundary_ha=boundary_ha,
         boundary_share=share,
@@ -88,7 +91,7 @@ def _days(surveyed: Surveyed, found: Sequence[Field], period: Period) -> Iterato
     for origin, survey in surveyed:
         days = survey.spells.start.astype("M8[D]")
         for start, stop in zip(*runs(days), strict=True):
-            if period[0] <= (day := days[start].item()) <= period[1]:
+            if period.holds(day := days[start].item(), survey.dated):
                 alone = -1 if origin.machine and survey.dated else origin.key
                 key = (day, origin.machine or origin.name, alone, survey.dated)
                 parts.setdefault(key, []).append((origin, survey.spells.take(slice(start, stop))))

@@ -71,7 +71,7 @@ def days_table(season: Season, unit: str = "ha") -> pd.DataFrame:
         when = day.day.isoformat() if day.day else "", day.machine, *_clock(spells.start[0].item(), end)
         times = hours[moving].sum(), hours[Activity.ROAD], hours[stopped].sum(), hours[Activity.GAP]
         rest = km[moving].sum(), km[Activity.ROAD], hours[Activity.STOPPED_IN_FIELD], 100 * day.predicted_share
-        who = _listed(each.operator for each in day.origins), _listed(each.name for each in day.origins)
+        who = listed(each.operator for each in day.origins), listed(each.name for each in day.origins)
         rows.append((*when, day.worked_ha, *times, *rest, *who))
     notes = ("stopped_in_fields_h", "unreviewed_pct", "operator", "trajectory")
     return _table(rows, ("date", "machine", "start", "end", *_DAY, *notes), unit)
@@ -89,17 +89,19 @@ def _work(visits: Sequence[Visit]) -> tuple[Any, ...]:
         seen * 100 * effort.efficiency,
         # Estimates of one implement differ a little, and several implements have no one width.
         np.mean(list(widths)) if max(widths) < 1.1 * min(widths) else np.nan,
-        _listed(visit.width_source for visit in visits),
+        listed(visit.width_source for visit in visits),
         100 * effort.predicted_share,
     )
 
 
 def _details(visits: Sequence[Visit]) -> list[str]:
-    return [_listed(getattr(visit.origin, name) for visit in visits) for name in _DETAILS]
+    return [listed(getattr(visit.origin, name) for visit in visits) for name in _DETAILS]
 
 
-def _listed(texts: Iterable[str]) -> str:
-    return ", ".join(dict.fromkeys(filter(None, texts)))
+def listed(texts: Iterable[str]) -> str:
+    """Each name once. Beside names, "(none)" stands for work without one, which would otherwise pass for theirs."""
+    names = dict.fromkeys(texts)
+    return ", ".join(name or "(none)" for name in sorted(names, key=lambda name: not name)) if any(names) else ""
 
 
 def _clock(start: datetime, end: datetime) -> tuple[str, str]:

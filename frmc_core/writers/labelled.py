@@ -10,6 +10,7 @@ import shapely
 
 from frmc_core.classify import Prediction
 from frmc_core.labels import Labels
+from frmc_core.period import ALWAYS, Period, record_days
 from frmc_core.readers import own_export
 from frmc_core.trajectory import UNLABELLED, Trajectory
 from frmc_core.writers.columns import distinct_names
@@ -25,6 +26,7 @@ class Labelled:
         authors: who gave each label; null for a prediction.
         details: the operator, customer and operation.
         extras: the other columns of the file that it was read from.
+        period: the days to write. The other records are here too, since a segment depends on those around it.
     """
 
     trajectory: Trajectory
@@ -33,12 +35,13 @@ class Labelled:
     authors: pa.Array | None = None
     details: Mapping[str, str] = field(default_factory=dict)
     extras: pa.Table | None = None
+    period: Period = ALWAYS
 
 
 def points_layer(labelled: Labelled, *, shapes: bool = True, plain: bool = False) -> Layer:
     """The columns of `frmc classify` and, unless `plain`, then the author and the rest."""
     table = points_table(labelled.trajectory, labelled.prediction, labelled.labels)
-    return _layer(table if plain else _with_the_rest(table, labelled, {}), shapes)
+    return _layer(table if plain else _with_the_rest(table, labelled, {}), labelled, shapes)
 
 
 def training_layer(labelled: Labelled, *, shapes: bool = True) -> Layer:
@@ -50,7 +53,8 @@ def training_layer(labelled: Labelled, *, shapes: bool = True) -> Layer:
         blanked = name.startswith("label")
         values = pc.if_else(curated, table[name], None) if blanked else pa.array(getattr(track, name), from_pandas=True)
         table = table.set_column(table.column_names.index(name), name, values)
-    return _layer(_with_the_rest(table, labelled, {**labelled.details, "time_zone": track.zone or ""}), shapes)
+    constants = {**labelled.details, "time_zone": track.zone or ""}
+    return _layer(_with_the_rest(table, labelled, constants), labelled, shapes)
 
 
 def _with_the_rest(table: pa.Table, labelled: Labelled, constants: Mapping[str, str]) -> pa.Table:
@@ -71,7 +75,9 @@ def _with_the_rest(table: pa.Table, labelled: Labelled, constants: Mapping[str, 
     return pa.table([*table.columns, *added.values()], names=[*table.column_names, *added])
 
 
-def _layer(table: pa.Table, shapes: bool) -> Layer:
+def _layer(table: pa.Table, labelled: Labelled, shapes: bool) -> Layer:
+    if labelled.period != ALWAYS:
+        table = table.filter(labelled.period.holds(record_days(labelled.trajectory), labelled.trajectory.dated))
     table = in_file_order(table)
     if not shapes:
         return Layer("points", table)

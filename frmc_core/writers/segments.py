@@ -18,15 +18,18 @@ _SHORT_NAMES = {"mean_speed_kmh": "speed_kmh", "unreviewed_pct": "unreviewed", "
 def segments_layer(labelled: Labelled) -> Layer:
     """A line for each segment, made of the steps that a day's figures count, so that the two add up alike.
 
-    A segment ends where the next begins, unless a gap lies between. Shares and means are over time.
+    A segment ends where the next begins, unless a gap lies between. Shares and means are over time. One that
+    runs over an end of the period is cut there, and keeps its number.
     """
     cleaning = labelled.prediction.cleaning
     steps = steps_of(labelled.trajectory, cleaning, labelled.labels)
     index = trusted(labelled.trajectory, cleaning)
     track = labelled.trajectory.take(index)
-    first, stop = runs(np.where(steps.gap, -1, steps.field))
-    logged = ~steps.gap[first]
-    first, stop = first[logged], stop[logged]
+    kind, within = np.where(steps.gap, -1, steps.field), labelled.period.holds(steps.time, track.dated)
+    number = np.cumsum((np.diff(kind, prepend=-1) != 0) & ~steps.gap)
+    first, stop = runs(np.where(within, kind, -1))
+    wanted = within[first] & ~steps.gap[first]
+    first, stop = first[wanted], stop[wanted]
 
     def total(values: NDArray[np.floating]) -> NDArray[np.float64]:
         sums = np.append(0.0, np.cumsum(values))
@@ -37,7 +40,7 @@ def segments_layer(labelled: Labelled) -> Layer:
     table = {
         "trajectory": pa.repeat(track.name, len(first)),
         "machine": pa.repeat(track.machine, len(first)),
-        "segment": np.arange(1, len(first) + 1),
+        "segment": number[first],
         "label": words(steps.field[first].astype(np.int8), [LABEL_NAMES[ROAD], LABEL_NAMES[FIELD]]),
         "start": times.take(first),
         "end": times.take(stop),

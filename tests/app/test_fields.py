@@ -14,6 +14,7 @@ from pytest import approx
 from frmc_app.cli import main
 from frmc_app.workflows import areas, fields, importing, library, review, review_view, surveys
 from frmc_core.errors import FrmcError
+from frmc_core.period import Period
 from frmc_core.readers import ReadOptions
 from frmc_core.readers.formats import read_boundaries
 from frmc_core.trajectory import ROAD, UNLABELLED
@@ -124,19 +125,19 @@ def test_overlapping_copies_count_once_but_each_is_whole_alone(store):
     assert seconds() == approx(parts[1].seconds[-1], abs=2)
 
 
-def test_a_season_leaves_out_demo_days_excluded_ones_and_what_the_filters_reject(store):
+def test_a_season_leaves_out_demo_days_those_marked_so_and_what_the_filters_reject(store):
     wanted, other, excluded, demo = (add(store, days_later=10 * k, customer=name) for k, name in enumerate("ABAA"))
-    library.set_excluded(store, [excluded], True, "Ana")
+    library.set_in_reports(store, [excluded], False)
     with store.write() as session:
         review.trajectories.get(session, demo).demo = True
 
     def visitors(**choice):
         view = fields.view(store, fields.Choice(**choice), patience_s=600)
-        return [visit.origin.key for visit in view.season.fields[0].visits], view.excluded
+        return [visit.origin.key for visit in view.season.fields[0].visits], view.selection.left_out
 
     assert visitors() == ([wanted, other], 1)
     assert visitors(chosen={"customer": ["A"]}) == ([wanted], 1)
-    assert visitors(period=(date(2025, 5, 6), date(2025, 5, 15))) == ([other], 0)
+    assert visitors(period=Period(date(2025, 5, 6), date(2025, 5, 15))) == ([other], 0)
     assert visitors(trajectory_id=excluded) == ([excluded], 0)
     assert [len(field.visits) for field in fields.season(store).fields] == [2, 2]
 

@@ -1,15 +1,12 @@
 """Which part of the season to show, and the wait for figures that are being brought up to date."""
 
-from datetime import date
-
 import streamlit as st
 
 from db.store import Store
-from frmc_app.access import Role, may
 from frmc_app.widgets import picker
+from frmc_app.widgets.dates import period_input
 from frmc_app.widgets.text import counted
 from frmc_app.workflows import fields, library
-from frmc_core.fields.results import AREA_UNITS_PER_HA
 
 PATIENCE_S = 0.5
 _FILTERS = ("machine", "customer", "operation")
@@ -28,30 +25,20 @@ def choice(store: Store) -> fields.Choice:
         st.rerun()
     if single:
         return fields.Choice(trajectory_id=picker.one(store, key="fields-trajectory", labelled=False))
-    days = st.date_input(
-        "Dates", [], min_value=date(1970, 1, 1), label_visibility="collapsed", width=230, format="YYYY-MM-DD"
-    )
+    period = period_input(label_visibility="collapsed", width=230)
     chosen = {
         column: st.multiselect(
-            column.capitalize(), values, placeholder=f"Every {column}", label_visibility="collapsed", key=column
+            column.capitalize(),
+            values,
+            format_func=lambda value: value or "(none)",
+            placeholder=f"Every {column}",
+            label_visibility="collapsed",
+            key=column,
         )
         for column in _FILTERS
         if (values := library.choices(store, column))
     }
-    period = (days[0], days[-1] if len(days) > 1 else date.max) if isinstance(days, tuple) and days else None
     return fields.Choice(period=period, chosen=chosen)
-
-
-def unit(store: Store) -> str:
-    """The unit of area. A reviewer's choice is kept for everyone."""
-    units, saved = list(AREA_UNITS_PER_HA), fields.area_unit(store)
-    chosen = st.selectbox(
-        "Unit", units, units.index(saved), label_visibility="collapsed", width=95, key=f"unit-{saved}"
-    )
-    if chosen != saved and may(Role.REVIEWER):
-        fields.set_area_unit(store, chosen)
-        st.rerun()
-    return chosen
 
 
 @st.fragment(run_every=0.7)

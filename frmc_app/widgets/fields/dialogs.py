@@ -59,11 +59,13 @@ def widths(store: Store, view: fields.View) -> None:
     for visit in (visit for field in view.season.fields for visit in field.visits):
         used.setdefault(visit.origin.key, []).append((visit.width_m, visit.width_source))
     saved, rows = fields.widths(store), dict[fields.WidthKey, tuple[str, str, list[tuple[float, str]]]]()
-    for each in sorted(view.subjects, key=lambda subject: (not subject.machine, subject.machine, subject.operation)):
+    for each in sorted(
+        view.selection.subjects, key=lambda subject: (not subject.machine, subject.machine, subject.operation)
+    ):
         scopes: dict[fields.WidthKey, str] = {}
         if each.machine:
             scopes = {(each.machine, name): name or "Any operation" for name in ("", each.operation)}
-        if not each.machine or len(view.subjects) == 1 or each.id in saved:
+        if not each.machine or len(view.selection.subjects) == 1 or each.id in saved:
             scopes[each.id] = f"Only {each.name}"
         for key, scope in scopes.items():
             rows.setdefault(key, (each.machine, scope, []))[2].extend(used.get(each.id, ()))
@@ -104,7 +106,7 @@ def zones(store: Store, view: fields.View) -> None:
     st.write(
         "Manoeuvring in a zone never counts as hectares. If a yard shows as a field, click it and **Not a field**."
     )
-    names = {each.id: each.name for each in view.subjects}
+    names = {each.id: each.name for each in view.selection.subjects}
     if bases := fields.bases(store, list(names), _MOST_LISTED):
 
         def described(k: int) -> str:

@@ -13,8 +13,8 @@ from frmc_app.widgets import palette
 from frmc_app.widgets.text import counted, duration, plain
 from frmc_app.workflows import fields
 from frmc_core.fields.results import AREA_UNITS_PER_HA, Activity, Day, Field, Season, WidthSource
-from frmc_core.fields.season import ALWAYS
 from frmc_core.fields.tables import days_table, heading
+from frmc_core.period import ALWAYS
 from frmc_core.writers.colours import OF_ACTIVITY
 
 _MOST_TIMELINES = 8
@@ -40,10 +40,13 @@ def summary(view: fields.View, choice: fields.Choice, unit: str) -> str:
     area_ha, worked_ha = sum(field.area_ha for field in listed), sum(field.worked_ha for field in listed)
     totals = f"{counted(len(listed), 'field')}, {per_ha * area_ha:,.2f} {unit}; {per_ha * worked_ha:,.2f} {unit} worked"
     unreviewed_ha = sum(visit.worked_ha * visit.effort.predicted_share for field in listed for visit in field.visits)
+    selection = view.selection
     notes = {
         f":orange[{per_ha * unreviewed_ha:,.2f} {unit} of it unreviewed]": unreviewed_ha >= 0.005,
-        f"since {view.period[0]}": choice.period is None and view.period != ALWAYS,
-        f"without {counted(view.excluded, 'excluded trajectory')}": view.excluded > 0,
+        # Dates that nobody chose, or that are only half typed.
+        str(selection.period): selection.period != ALWAYS and choice.period.last == ALWAYS.last,
+        f"without {selection.omitted}": bool(selection.omitted),
+        "left out of reports": any(not each.in_reports for each in selection.subjects),
     }
     return ", ".join([totals, *(text for text, holds in notes.items() if holds)])
 

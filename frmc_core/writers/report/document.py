@@ -1,6 +1,6 @@
 """What the work report says."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,8 @@ import pandas as pd
 import shapely
 
 from frmc_core.fields.results import AREA_UNITS_PER_HA, Activity, Effort, Season
-from frmc_core.fields.tables import days_table, fields_table, heading, visits_table
+from frmc_core.fields.tables import days_table, fields_table, heading, listed, visits_table
+from frmc_core.period import Period
 from frmc_core.writers import colours
 from frmc_core.writers.report.drawing import Map, Tracks, drawn_map, hour_marks, regions, timeline
 from frmc_core.writers.shapes import Shapes
@@ -19,18 +20,24 @@ from frmc_core.writers.shapes import Shapes
 _WIDE, _HALF, _CARD = (700, 430), (344, 260), (226, 170)
 _MOST_MARKERS = 150
 _NEAR_DEG = 0.5
+_DETAILS = ("customer", "operation", "machine", "operator")
 _PLACES = {"pct": 0, "km": 1, "kmh": 1, "m": 1}
 _NONE = np.array([], object)
 
 
-def work_report(season: Season, tracks: Tracks, *, unit: str = "ha", today: date | None = None) -> str:
-    """The HTML of a report on these fields and days. Every name in it is escaped."""
+def work_report(
+    season: Season, tracks: Tracks, *, unit: str = "ha", today: date | None = None, omitted: str = ""
+) -> str:
+    """The HTML of a report on these fields and days, which says that it is without what is `omitted`.
+
+    Every name in it is escaped.
+    """
     fields, visits, days = (table(season, unit) for table in (fields_table, visits_table, days_table))
     origins = [origin for day in season.days for origin in day.origins]
     effort = Effort.total(field.effort for field in season.fields)
     outlines = np.array([field.outline for field in season.fields], object)
     passes = shapely.STRtree(tracks.fields)
-    dates = sorted({day.day.isoformat() for day in season.days if day.day})
+    named = {name: {getattr(origin, name) for origin in origins} for name in _DETAILS}
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -40,14 +47,12 @@ def work_report(season: Season, tracks: Tracks, *, unit: str = "ha", today: date
     )
     environment.filters |= {"heading": heading, "shown": _shown}
     return environment.get_template("report.html").render(
-        period=" to ".join(dict.fromkeys(dates[:1] + dates[-1:])),
+        period=_dates(season),
+        omitted=omitted,
         today=today or date.today(),
         unit=unit,
-        details={
-            name: text
-            for name in ("customer", "operation", "machine", "operator")
-            if (text := _listed(getattr(origin, name) for origin in origins))
-        },
+        details={name: listed(sorted(values)) for name, values in named.items() if any(values)},
+        mixed=[name for name, values in named.items() if len(values) > 1],
         totals={
             f"area_{unit}": sum(field.area_ha for field in season.fields) * AREA_UNITS_PER_HA[unit],
             f"worked_{unit}": sum(field.worked_ha for field in season.fields) * AREA_UNITS_PER_HA[unit],
@@ -71,6 +76,13 @@ def work_report(season: Season, tracks: Tracks, *, unit: str = "ha", today: date
     )
 
 
+def _dates(season: Season) -> str:
+    days = {day.day for day in season.days}
+    if not (dated := [day for day in days if day]):
+        return ""
+    return f"{Period(min(dated), max(dated))}{', and work with no date' * (None in days)}"
+
+
 def _overviews(outlines: Shapes, tracks: Tracks) -> list[Map]:
     """A map for each region, framed on its fields or, if there are none at all, on the roads."""
     roads = shapely.STRtree(tracks.roads)
@@ -92,10 +104,6 @@ def _within(lines: shapely.STRtree, outline: Shapes) -> Shapes:
 
 def _rows(table: pd.DataFrame) -> Sequence[dict[Any, Any]]:
     return table.to_dict("records")
-
-
-def _listed(texts: Iterable[str]) -> str:
-    return ", ".join(sorted(set(texts) - {""}))
 
 
 def _shown(value: object, column: str) -> str:
