@@ -15,6 +15,12 @@ _WHOLE = re.compile(r"[-+]?[0-9]{1,18}")
 _DECIMAL = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
 
 
+def number_in(typed: str, kind: type[Number]) -> Number | None:
+    """The number that was typed, with a decimal point or comma; None for anything else."""
+    typed = typed.strip()
+    return kind(typed.replace(",", ".")) if (_WHOLE if kind is int else _DECIMAL).fullmatch(typed) else None
+
+
 def number_field(
     label: str,
     value: Number,
@@ -28,10 +34,8 @@ def number_field(
     """The number in the field, whole if `value` is. None, with the cause below the field, for anything else."""
     whole = isinstance(value, int)
     with st.container(width=width, gap="xxsmall"):
-        typed = st.text_input(label, f"{value:.12g}", key=key, help=help).strip()
-        if (_WHOLE if whole else _DECIMAL).fullmatch(typed):
-            number = type(value)(typed.replace(",", "."))
-            if low <= number <= high:
-                return number
+        number = number_in(st.text_input(label, f"{value:.12g}", key=key, help=help), type(value))
+        if number is not None and low <= number <= high:
+            return number
         st.markdown(f":red[:small[Type a {'whole ' * whole}number from {low:.12g} to {high:.12g}.]]")
     return None
