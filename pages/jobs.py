@@ -28,6 +28,7 @@ def watch() -> None:
             )
             st.caption(f"{overview.counts['Under way']:,} under way, {overview.counts['Failed']:,} failed")
         with st.container(gap="xsmall"):
+            widgets.warn_if_queue_fails(store)
             widgets.warn_if_unserved(overview.unserved)
             for job in overview.jobs:
                 widgets.show_job(store, job)

@@ -1,20 +1,25 @@
 """The queues that tell workers which job to look at. The job's row says whether there is anything to do.
 
-Nothing here raises when the database is away. A message that is lost is sent again by a worker, from the rows.
+Nothing here raises when the database is away. A message that is lost is sent again by a worker, from the rows, so a
+damaged queue file can simply be thrown away.
 """
 
+import logging
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from huey.storage import PostgresStorage, SqliteStorage
 
 from db.store import Store
 from db.tables.jobs import JobRow
+
+_log = logging.getLogger(__name__)
 
 
 class Lane(StrEnum):
@@ -36,46 +41,67 @@ class Queue:
         self._url, self._dialect, self._lock = store.url, store.engine.dialect, threading.Lock()
         self._lanes: dict[str, Any] = {}
         self._connection: Any = None
-        # The kind of error of the last call; empty if it worked. The error's text might hold a password.
-        self.trouble = ""
+        self._file = f"{self._url.database}-queue" if self._url.get_backend_name() == "sqlite" else None
+        self._failing: set[str] = set()
+        place = f"the file {self._file}" if self._file else "the queue's tables in the database"
+        self.remedy = f"Check that FRMC may create and write {place}."
+
+    def works(self) -> bool:
+        self.is_empty(Lane.UPLOADS)
+        return "looking" not in self._failing
 
     def announce(self, jobs: Iterable[JobRow]) -> None:
         """Call this once the jobs' rows are committed."""
-        with self._trying():
-            for job in jobs:
-                self._storage(job.lane).enqueue(str(job.id).encode(), job.priority)
+        if due := list(jobs):
+            with self._trying("sending"):
+                for job in due:
+                    self._storage(job.lane).enqueue(str(job.id).encode(), job.priority)
 
     def take(self, lane: str) -> int | None:
         """The next job of a lane: highest priority first, and then oldest."""
-        with self._trying():
+        with self._trying("taking"):
             message = self._storage(lane).dequeue()
-            return None if message is None else int(message)
+            return int(message) if isinstance(message, bytes) and message.isdigit() else None
         return None
 
     def is_empty(self, lane: str) -> bool:
-        with self._trying():
+        with self._trying("looking"):
             return not self._storage(lane).enqueued_items(1)
         return False
 
     @contextmanager
-    def _trying(self) -> Iterator[None]:
+    def _trying(self, action: str) -> Iterator[None]:
         failures: tuple[type[Exception], ...] = (sqlite3.Error,)
-        if self._url.get_backend_name() != "sqlite":
+        if not self._file:
             import psycopg
 
             failures = (psycopg.Error,)
         with self._lock:
             try:
-                yield
-                self.trouble = ""
+                try:
+                    yield
+                finally:
+                    # An open connection would go on with a file that has been deleted or replaced.
+                    for storage in self._lanes.values() if self._file else ():
+                        storage.close()
+                self._failing.discard(action)
             except failures as error:
-                self.trouble = type(error).__name__
                 self._lanes.clear()
+                busy = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+                if self._file and not busy and _thrown_away(self._file):
+                    _log.warning(
+                        "%s was unusable (%s). It is rebuilt from the jobs in the database.", self._file, error
+                    )
+                elif action not in self._failing:
+                    self._failing.add(action)
+                    # The error's text might hold a password.
+                    _log.warning("Jobs wait, as the queue fails with %s. %s", type(error).__name__, self.remedy)
 
     def _storage(self, lane: str) -> Any:
         if lane not in self._lanes:
-            if self._url.get_backend_name() == "sqlite":
-                self._lanes[lane] = SqliteStorage(lane, filename=f"{self._url.database}-queue", fsync=False)
+            if self._file:
+                # Not WAL, whose two side files would have to be replaced in step with this one.
+                self._lanes[lane] = SqliteStorage(lane, filename=self._file, fsync=False, journal_mode="delete")
             else:
                 self._lanes[lane] = PostgresStorage(lane, connection=self._connect, blocking=False)
         return self._lanes[lane]
@@ -89,6 +115,16 @@ class Queue:
             arguments, settings = self._dialect.create_connect_args(self._url)
             self._connection = psycopg.connect(*arguments, **settings)
         return self._connection
+
+
+def _thrown_away(file: str) -> bool:
+    try:
+        for suffix in ("-journal", "-wal", "-shm"):
+            Path(file + suffix).unlink(missing_ok=True)
+        Path(file).unlink()
+    except OSError:
+        return False
+    return True
 
 
 queue_of = cache(Queue)

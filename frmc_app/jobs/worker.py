@@ -28,7 +28,6 @@ LANES_OF_WORK = {
     "training": (Lane.TRAINING,),
 }
 _POLL_S = 0.2
-_QUEUE_PATIENCE_BEATS = 5
 
 _log = logging.getLogger(__name__)
 
@@ -42,7 +41,7 @@ class Worker:
         self._pools = {lane: ThreadPoolExecutor(room, lane) for lane, room in self._room.items()}
         self._running: dict[Lane, list[Future[None]]] = {lane: [] for lane in lanes}
         self._freed = threading.Event()
-        self._kept_at, self._trouble, self._beats_without_queue = -BEAT_S, "", 0
+        self._kept_at, self._trouble = -BEAT_S, ""
 
     def step(self) -> None:
         """Take what jobs there is room for, and wait a moment or until one ends."""
@@ -80,20 +79,12 @@ class Worker:
             if self._trouble:
                 _log.warning("The database is back.")
             self._trouble = ""
-            self._watch_queue()
         except StoreError as error:
             self._upkeep.interrupted()
             if not self._trouble:
                 _log.warning("%s The worker keeps trying.", error)
             self._trouble = str(error)
         self._kept_at = time.monotonic()
-
-    def _watch_queue(self) -> None:
-        """The database works. If the queue still does not, jobs would wait for ever with nothing to say why."""
-        trouble = queue_of(self.store).trouble
-        self._beats_without_queue = self._beats_without_queue + 1 if trouble else 0
-        if self._beats_without_queue == _QUEUE_PATIENCE_BEATS:
-            _log.warning("No job can be taken, as the queue fails with %s. May FRMC create and write it?", trouble)
 
 
 def lanes_of(only: Sequence[str]) -> list[Lane]:

@@ -40,7 +40,13 @@ def live_progress(store: Store, job_id: int) -> None:
             background.cancel(store, job_id, current_author())
             st.rerun()
     if not job.running:
+        warn_if_queue_fails(store)
         warn_if_unserved([lane for lane in background.unserved(store) if lane == job.lane])
+
+
+def warn_if_queue_fails(store: Store) -> None:
+    if trouble := background.queue_trouble(store):
+        st.error(plain(trouble))
 
 
 def warn_if_unserved(lanes: Sequence[str]) -> None:

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 from db import jobs, workers
 from db.store import Store
 from db.tables.jobs import JobRow, JobState
-from frmc_app.access import Role, demand, requires
+from frmc_app.access import Role, demand, may, requires
 from frmc_app.jobs.kinds import kind_named
 from frmc_app.jobs.queue import Lane, queue_of
 from frmc_app.jobs.views import JobView, views
@@ -77,6 +77,16 @@ def unserved(store: Store) -> list[str]:
     """The lanes in which jobs wait that no live worker would take."""
     with store.read() as session:
         return _unserved(session)
+
+
+@requires(Role.VIEWER)
+def queue_trouble(store: Store) -> str:
+    """Why no worker can be told of jobs; empty while the queue works."""
+    queue = queue_of(store)
+    if queue.works():
+        return ""
+    remedy = queue.remedy if may(Role.ADMIN) else "Tell an admin."
+    return f"The queue that hands jobs to the workers cannot be used, so they wait. {remedy}"
 
 
 def role_to_steer(job: JobView | JobRow, author: str) -> Role:

@@ -1,7 +1,10 @@
 """The machinery of jobs, on kinds that only count."""
 
+import sqlite3
 import threading
+from contextlib import closing
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
@@ -13,7 +16,7 @@ from frmc_app.jobs import running
 from frmc_app.jobs.attempt import Cancelled
 from frmc_app.jobs.foreground import run_here
 from frmc_app.jobs.kinds import Lane, job_kind
-from frmc_app.jobs.queue import queue_of
+from frmc_app.jobs.queue import Queue, queue_of
 from frmc_app.jobs.upkeep import Upkeep
 from frmc_app.jobs.worker import Worker, lanes_of
 from frmc_app.sign_in import Visitor
@@ -205,6 +208,68 @@ def test_a_lost_message_is_sent_again_but_a_waiting_one_is_not_doubled(store, mo
     assert [queue.take(Lane.PREDICTIONS), queue.take(Lane.PREDICTIONS)] == [job_id, None]
     pass_time(10)
     assert queue.take(Lane.PREDICTIONS) == job_id
+
+
+def scramble_pages(file):
+    data = file.read_bytes()
+    file.write_bytes(data[:4096] + b"\xff" * (len(data) - 4096))
+
+
+def scramble_messages(file):
+    with closing(sqlite3.connect(file)) as connection, connection:
+        connection.execute("update task set data = x'ff00'")
+
+
+DAMAGES = {
+    "overwritten": lambda file: file.write_bytes(b"not a database" * 1000),
+    "emptied": lambda file: file.write_bytes(b""),
+    "deleted": Path.unlink,
+    "pages": scramble_pages,
+    "messages": scramble_messages,
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_queue_file_that_is_damaged_in_use_is_rebuilt_for_every_process(store, monkeypatch, damage):
+    pass_time, of_worker, of_app = steady_upkeep(store, monkeypatch), queue_of(store), Queue(store)
+
+    def start():
+        with store.write() as session:
+            job = count_job.add(session, "Count", {}, "ana")
+        of_app.announce([job])
+        return job.id
+
+    before = start()
+    DAMAGES[damage](Path(f"{store.url.database}-queue"))
+    assert of_worker.take(Lane.PREDICTIONS) is None
+    pass_time(10)
+    assert [of_worker.take(Lane.PREDICTIONS) for _ in range(2)] == [before, None]
+    assert start() == Queue(store).take(Lane.PREDICTIONS)
+    assert start() == of_worker.take(Lane.PREDICTIONS)
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_worker_that_starts_on_a_damaged_queue_file_does_the_jobs_and_says_so(store, monkeypatch, caplog):
+    monkeypatch.setenv("FRMC_SILENCE_S", "1")
+    with store.write() as session:
+        count_job.add(session, "Count", {}, "ana")
+    DAMAGES["overwritten"](Path(f"{store.url.database}-queue"))
+    stepping(Worker(store, [Lane.PREDICTIONS], 1, "CPU"), lambda: count(store))
+    assert caplog.text.count("It is rebuilt from the jobs in the database") == 1
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_queue_file_that_cannot_be_replaced_is_reported_until_it_can(store, monkeypatch, caplog):
+    obstacle = Path(f"{store.url.database}-queue")
+    obstacle.mkdir()
+    pass_time = steady_upkeep(store, monkeypatch)
+    assert caplog.text.count("Jobs wait, as the queue fails") == 1
+    assert str(obstacle) in background.queue_trouble(store)
+    job_id = count_job.start(store, "Count", {}, "ana")
+    obstacle.rmdir()
+    pass_time(10)
+    assert (background.queue_trouble(store), queue_of(store).take(Lane.PREDICTIONS)) == ("", job_id)
 
 
 @pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
