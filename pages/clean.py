@@ -3,8 +3,8 @@
 import streamlit as st
 
 from frmc_app.home import current_store
-from frmc_app.widgets import adjusting, frame, maps, picker
 from frmc_app.widgets import cleaning as widgets
+from frmc_app.widgets import frame, maps, picker
 from frmc_app.widgets.basemap import basemap_picker
 from frmc_app.workflows import library
 from frmc_core.cleaning import clean
@@ -21,7 +21,7 @@ with controls:
     trajectory_id = picker.one(store, key="clean-trajectory")
 opened = library.opened(store, trajectory_id)
 with controls:
-    thresholds = adjusting.sliders(opened.thresholds, key=f"thresholds-{trajectory_id}-{opened.thresholds}")
+    thresholds = widgets.sliders(trajectory_id, opened.thresholds)
     widgets.apply_buttons(store, trajectory_id, thresholds, opened)
     frame.refresh_notice(store)
 cleaning = clean(opened.trajectory, thresholds)

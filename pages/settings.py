@@ -6,9 +6,9 @@ import streamlit as st
 
 from frmc_app.access import Role, current_actor, may
 from frmc_app.home import current_store, store_location
-from frmc_app.identity import current_author, set_author
+from frmc_app.identity import current_author, set_author, system_user
 from frmc_app.sign_in import Visitor
-from frmc_app.widgets import frame
+from frmc_app.widgets import cleaning, frame
 from frmc_app.widgets.account import account
 from frmc_app.widgets.basemap import basemap_picker
 from frmc_app.widgets.text import plain
@@ -27,7 +27,17 @@ with left:
         st.subheader("Your name", anchor=False)
         # Without a key, the field would be replaced whenever its initial value changes, and lose what was typed next.
         hint = "Shown in the history of your corrections. This browser remembers it."
-        set_author(st.text_input(hint, current_author(), max_chars=80, key="author-name"))
+        typed = st.text_input(
+            hint,
+            current_author(),
+            max_chars=80,
+            key="author-name",
+            placeholder=system_user(),
+            on_change=lambda: st.session_state.update(renamed=True),
+        )
+        # Merely showing the page must not overwrite a name that another tab has set.
+        if st.session_state.pop("renamed", False):
+            set_author(typed)
 
     st.subheader("Base map", anchor=False)
     st.caption("For all maps. The provider learns which places you look at; with none, nothing leaves this computer.")
@@ -46,8 +56,9 @@ with right:
         "  \n".join(f"{each.metadata['label']}: **{getattr(default, each.name):g}**" for each in fields(default))
     )
     if default != Thresholds() and may(Role.ADMIN) and st.button("Bring back the original thresholds"):
-        prediction.set_default_thresholds(store, Thresholds())
+        prediction.set_default_thresholds(store, Thresholds(), current_author())
         frame.done("The original thresholds are the default again.")
+    cleaning.undo_button(store)
 
     st.subheader("Saved mappings", anchor=False)
     saved = mappings.mappings(store)

@@ -7,7 +7,7 @@ from typing import Self
 
 from sqlalchemy.orm import Session
 
-from db import predictions, settings, trajectories
+from db import predictions, settings, threshold_changes, trajectories
 from db.store import Store
 from db.tables.base import Json
 from db.tables.jobs import JobState
@@ -22,7 +22,7 @@ from frmc_core.trajectory import Trajectory
 
 # A refresh is split so that several workers can share it.
 _FEWEST_A_PART, _MOST_PARTS = 25, 40
-_DEFAULT_KEY = "thresholds"
+DEFAULT_KEY = "thresholds"
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Recipe:
 
 def thresholds_of(session: Session, own_thresholds: Json | None = None) -> Thresholds:
     """A trajectory's own thresholds, or else the default ones."""
-    return Thresholds(**(own_thresholds or settings.get(session, _DEFAULT_KEY)))
+    return Thresholds(**(own_thresholds or settings.get(session, DEFAULT_KEY)))
 
 
 @requires(Role.VIEWER)
@@ -61,24 +61,34 @@ def default_thresholds(store: Store) -> Thresholds:
 
 @requires(Role.REVIEWER)
 def set_thresholds(store: Store, ids: Sequence[int], thresholds: Thresholds | None) -> None:
-    """Give trajectories thresholds of their own; None makes them follow the default.
-
-    The first is predicted again at once, and the others in the background.
-    """
+    """Give trajectories thresholds of their own; None makes them follow the default. No undo overwrites this."""
     with store.write() as session:
-        for trajectory_id in sorted(ids):
-            trajectories.get(session, trajectory_id, lock=True).thresholds = asdict(thresholds) if thresholds else None
-    for trajectory_id in ids[:1]:
-        predict_again(store, trajectory_id)
-    request_refresh(store)
+        threshold_changes.lock(session)
+        _set_own(session, ids, thresholds)
+        threshold_changes.forget(session, ids)
+    _follow_thresholds(store, ids)
+
+
+@requires(Role.REVIEWER)
+def apply_to_many(store: Store, ids: Sequence[int], thresholds: Thresholds, author: str) -> int:
+    """Give trajectories thresholds of their own, as one change that can be undone. Returns how many there were."""
+    with store.write() as session:
+        threshold_changes.lock(session)
+        if before := _set_own(session, ids, thresholds):
+            threshold_changes.add(session, author, asdict(thresholds), before)
+    _follow_thresholds(store, ids)
+    return len(before)
 
 
 @requires(Role.ADMIN)
-def set_default_thresholds(store: Store, thresholds: Thresholds) -> None:
-    """For new uploads, and every trajectory without thresholds of its own."""
+def set_default_thresholds(store: Store, thresholds: Thresholds, author: str = "", ids: Sequence[int] = ()) -> None:
+    """For new uploads, every trajectory without thresholds of its own, and `ids`. It can be undone."""
     with store.write() as session:
-        settings.put(session, _DEFAULT_KEY, asdict(thresholds))
-    request_refresh(store)
+        threshold_changes.lock(session)
+        before = _set_own(session, ids, None) | {threshold_changes.DEFAULT: settings.get(session, DEFAULT_KEY)}
+        settings.put(session, DEFAULT_KEY, asdict(thresholds))
+        threshold_changes.add(session, author, asdict(thresholds), before)
+    _follow_thresholds(store, ids)
 
 
 @requires(Role.ADMIN)
@@ -166,6 +176,22 @@ def refresh_status(store: Store) -> tuple[int, str]:
         return max(round(job.parameters["count"] * (1 - job.done)), 1), ""
     with store.read() as session:
         return len(outdated(session)), job.error or "The job was cancelled."
+
+
+def _set_own(session: Session, ids: Sequence[int], thresholds: Thresholds | None) -> dict[str, Json | None]:
+    """Returns what each had before."""
+    before = {}
+    for row in trajectories.several(session, ids, lock=True):
+        before[str(row.id)], row.thresholds = row.thresholds, asdict(thresholds) if thresholds else None
+    return before
+
+
+def _follow_thresholds(store: Store, ids: Sequence[int]) -> None:
+    """The first is predicted again at once, and the others in the background."""
+    for trajectory_id in ids[:1]:
+        with suppress(trajectories.NotFound):
+            predict_again(store, trajectory_id)
+    request_refresh(store)
 
 
 def _predict_all(attempt: Attempt, ids: Sequence[int]) -> None:
