@@ -214,6 +214,16 @@ def put_file(session: Session, job_id: int, name: str, data: bytes) -> None:
     session.add(JobFileRow(job_id=job_id, name=name, data=data))
 
 
+def delete_files(session: Session, job_id: int) -> None:
+    session.execute(delete(JobFileRow).where(JobFileRow.job_id == job_id))
+
+
+def delete_parts(session: Session, root: JobRow) -> None:
+    """With their files. Cancel them first."""
+    session.execute(delete(JobRow).where(JobRow.root_id == root.id), execution_options={"synchronize_session": False})
+    root.progress = {}
+
+
 def file(session: Session, job_id: int, name: str) -> bytes | None:
     return session.scalar(select(JobFileRow.data).where(JobFileRow.job_id == job_id, JobFileRow.name == name))
 

@@ -8,7 +8,7 @@ from frmc_app.widgets import frame, library_actions, maps
 from frmc_app.widgets import library as widgets
 from frmc_app.widgets.basemap import basemap_picker
 from frmc_app.widgets.text import counted
-from frmc_app.workflows import demo, library
+from frmc_app.workflows import library
 
 HEIGHT = 500
 STEPS = {
@@ -33,8 +33,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
             help="They stay out of training and of `frmc export` once you have data of your own.",
         )
         if may(Role.ADMIN) and st.button("Remove demo data", type="tertiary"):
-            demo.remove(store)
-            frame.done("The demo data is gone. Settings can load it again.")
+            library_actions.remove_demo_dialog(store)
     binned = library.totals(store, library.Filter(deleted=True)).trajectories if may(Role.ADMIN) else 0
     if binned and st.button(f"Bin ({binned:,})", type="tertiary", icon=":material/delete:"):
         library_actions.bin_dialog(store)

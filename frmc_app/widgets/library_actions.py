@@ -8,7 +8,8 @@ from frmc_app.identity import current_author
 from frmc_app.widgets import exports, frame, reading
 from frmc_app.widgets.library import Listing, listing
 from frmc_app.widgets.text import counted, plain
-from frmc_app.workflows import library, quality
+from frmc_app.workflows import demo, library, quality
+from frmc_core.errors import FrmcError
 from frmc_core.quality.ratings import Quality
 
 _ORIGIN, _RATE = "How it was read", "Rate quality"
@@ -24,6 +25,8 @@ _OUTCOMES = {
     _TRUST: "will train on the file's labels again, unless excluded.",
 }
 _BY_MODEL = "Leave it to the model"
+_NO_WAY_BACK = "It cannot be undone, and it stops any training that is learning from them."
+_SAVE_AGAIN = "Save again to replace that."
 
 
 def actions(store: Store, listed: Listing) -> None:
@@ -36,7 +39,8 @@ def actions(store: Store, listed: Listing) -> None:
         st.session_state["clean-many"] = ids
         frame.open_trajectory("clean", ids[0])
     if st.button("Edit details", icon=":material/edit:", disabled=none or not may(Role.REVIEWER)):
-        _details_dialog(store, ids)
+        st.session_state["details-seen"] = shown = library.shared_details(store, ids)
+        _details_dialog(store, ids, shown)
     if none and listed.paged:
         # Exporting one page of several would look like exporting everything.
         st.button("Export", icon=":material/download:", disabled=True, help="Tick some, or all.")
@@ -64,8 +68,13 @@ def bin_dialog(store: Store) -> None:
         with st.popover("Erase" if ticked else "Empty the bin", icon=":material/delete_forever:"):
             st.write(
                 f"This erases {counted(len(ids), 'trajectory')} with all labels, history and original files. "
-                "It cannot be undone."
+                f"{_NO_WAY_BACK}"
             )
+            if kept := library.originals_kept(store, ids):
+                st.warning(
+                    f"Other trajectories came from {plain(', '.join(kept[:3]))}{' and more' * (len(kept) > 3)} too. "
+                    "Such a file stays, with all its records, until those are erased as well."
+                )
             # The key ties the click to the very trajectories that the question was about.
             if st.button("Erase for good", type="primary", key=f"erase-{hash(tuple(ids))}"):
                 frame.done(f"{counted(library.erase(store, ids), 'trajectory')} erased.")
@@ -88,7 +97,9 @@ def _more_menu(store: Store, listed: Listing) -> None:
     if chosen == _ORIGIN:
         reading.origin_dialog(store, ids[0])
     elif chosen == _RATE:
-        _rating_dialog(store, ids)
+        assessed = quality.assessment(store, ids[0]) if len(ids) == 1 else None
+        st.session_state["rating-seen"] = assessed and assessed.rating
+        _rating_dialog(store, ids, assessed)
     elif chosen in (_EXCLUDE, _INCLUDE):
         library.set_excluded(store, ids, chosen == _EXCLUDE, current_author())
     elif chosen in (_LEAVE_OUT, _COUNT):
@@ -99,9 +110,9 @@ def _more_menu(store: Store, listed: Listing) -> None:
         frame.done(f"{counted(len(ids), 'trajectory')} {_OUTCOMES[chosen]}")
 
 
+# A form's first values are read once, as its dialog opens. If they changed, Streamlit would drop what was entered.
 @st.dialog("Rate quality")
-def _rating_dialog(store: Store, ids: list[int]) -> None:
-    assessed = quality.assessment(store, ids[0]) if len(ids) == 1 else None
+def _rating_dialog(store: Store, ids: list[int], assessed: quality.Assessment | None) -> None:
     if assessed is None:
         st.write(f"For {counted(len(ids), 'trajectory')}.")
     else:
@@ -112,26 +123,65 @@ def _rating_dialog(store: Store, ids: list[int]) -> None:
     with st.form("rating", border=False):
         chosen = st.radio("Your rating", words, words.index(before) if assessed else None)
         st.caption("It stands in the library at once, and the quality model learns from it when it is retrained.")
-        if st.form_submit_button("Save", type="primary"):
-            if chosen is not None:
-                quality.set_rating(store, ids, options.get(chosen), current_author())
-            frame.done("Rating saved." if chosen else "No rating was chosen, so nothing changed.")
+        if not st.form_submit_button("Save", type="primary"):
+            return
+        if chosen is None:
+            frame.done("No rating was chosen, so nothing changed.")
+        stored = assessed and quality.assessment(store, ids[0])
+        if stored and stored.rating not in (st.session_state["rating-seen"], options.get(chosen)):
+            st.session_state["rating-seen"] = stored.rating
+            now = "left to the model" if stored.rating is None else f"rated {stored.rating.text.lower()}"
+            st.warning(f"Nothing was saved, as it has been {now} meanwhile. {_SAVE_AGAIN}")
+            return
+        quality.set_rating(store, ids, options.get(chosen), current_author())
+        frame.done("Rating saved.")
 
 
 @st.dialog("Edit details")
-def _details_dialog(store: Store, ids: list[int]) -> None:
-    changes, shared = {}, library.shared_details(store, ids)
+def _details_dialog(store: Store, ids: list[int], shown: dict[str, str | None]) -> None:
     with st.form("details", border=False):
         if len(ids) > 1:
             st.write(f"For {counted(len(ids), 'trajectory')}. What you leave alone stays as it is.")
-        for column in ("name",) * (len(ids) == 1) + library.DETAILS:
-            before = shared[column] or ""
-            after = st.text_input(column.capitalize(), before, placeholder="Various" if shared[column] is None else "")
-            if after != before:
-                changes[column] = after
-        if st.form_submit_button("Save", type="primary"):
-            library.set_details(store, ids, changes)
+        columns = ("name",) * (len(ids) == 1) + library.DETAILS
+        entered = {column: _detail_field(column, shown[column]) for column in columns}
+        if not st.form_submit_button("Save", type="primary"):
+            return
+        if torn := [column for column, (typed, cleared) in entered.items() if typed and cleared]:
+            raise FrmcError(f"Nothing was saved. Either type the {torn[0]} or clear it.")
+        changes = {
+            column: typed for column, (typed, cleared) in entered.items() if cleared or typed != (shown[column] or "")
+        }
+        if not changes:
+            frame.done("Nothing was changed.")
+        try:
+            library.set_details(store, ids, changes, st.session_state["details-seen"])
+        except library.ChangedMeanwhile as error:
+            stored = library.shared_details(store, ids)
+            st.session_state["details-seen"] = st.session_state["details-seen"] | {key: stored[key] for key in changes}
+            st.warning(f"{plain(error)} {_SAVE_AGAIN}")
+        else:
             frame.done("Details saved.")
+
+
+def _detail_field(column: str, shared: str | None) -> tuple[str, bool]:
+    """What is typed, and whether to clear the detail. Where the trajectories differ, the field starts empty."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        typed = st.text_input(column.capitalize(), shared or "", placeholder="Various" if shared is None else "")
+        return typed.strip(), shared is None and st.checkbox("Clear", key=f"clear-{column}")
+
+
+@st.dialog("Remove the demo data?")
+def remove_demo_dialog(store: Store) -> None:
+    st.write(
+        "This erases the simulated days, with your corrections, approvals and notes on them. "
+        f"{_NO_WAY_BACK} Your own trajectories stay, and Settings can load the demo days afresh."
+    )
+    with st.container(horizontal=True):
+        if st.button("Erase the demo days", type="primary", icon=":material/delete_forever:"):
+            demo.remove(store)
+            frame.done("The demo data is gone. Settings can load it again.")
+        if st.button("Keep them"):
+            st.rerun()
 
 
 @st.dialog("Delete?")

@@ -7,6 +7,7 @@ import numpy as np
 from db import settings, trajectories
 from db.store import Store
 from frmc_app.access import Role, requires
+from frmc_app.workflows import erasing
 from frmc_app.workflows.importing import Prepared
 from frmc_app.workflows.prediction import Recipe, request_refresh
 from frmc_core.simulate import demo_days
@@ -46,4 +47,4 @@ def load(store: Store) -> None:
 @requires(Role.ADMIN)
 def remove(store: Store) -> None:
     with store.write() as session:
-        trajectories.erase_demo(session)
+        erasing.erase(session, trajectories.demo(session))

@@ -3,9 +3,13 @@
 import json
 from dataclasses import asdict, dataclass
 from typing import Any
+from uuid import uuid4
+
+from sqlalchemy.orm import Session
 
 from db import blobs, jobs, predictions, trajectories
 from db.tables.base import Json
+from db.tables.jobs import JobRow
 from frmc_app.jobs.attempt import Attempt
 from frmc_app.jobs.shared import shared
 from frmc_app.workflows import review, versions
@@ -46,7 +50,21 @@ def freeze(attempt: Attempt) -> None:
 
 def frozen_data(attempt: Attempt) -> FrozenData:
     """The data of the run that this attempt is a part of, read once in each process."""
-    return shared(attempt.store, attempt.root_id, _INDEX, lambda: _load(attempt))
+    return shared(attempt.store, attempt.root_id, attempt.parameters["comparison"], lambda: _load(attempt))
+
+
+def trajectory_ids(session: Session, job_id: int) -> set[int] | None:
+    """Those of which a run has a copy; None until it has finished copying."""
+    index = jobs.file(session, job_id, _INDEX)
+    return None if index is None else {entry["input"]["trajectory_id"] for entry in json.loads(index)["entries"]}
+
+
+def discard(session: Session, stopped: JobRow) -> None:
+    """Delete a run's copy, and the folds fitted to it. A retry then copies the library anew."""
+    jobs.delete_files(session, stopped.id)
+    jobs.delete_parts(session, stopped)
+    # Its next versions are not comparable with those so far, and no process may go on with the copy in its memory.
+    stopped.parameters = stopped.parameters | {"comparison": uuid4().hex}
 
 
 def _freeze(attempt: Attempt) -> Json:
@@ -78,6 +96,8 @@ def _freeze(attempt: Attempt) -> Json:
 
 
 def _store(attempt: Attempt, examples: list[Example]) -> None:
+    with attempt.write() as session:
+        jobs.delete_files(session, attempt.job_id)  # An attempt that was cut off may have copied others.
     files: dict[str, bytes] = {}
     for number, each in enumerate(examples):
         own: dict[str, Any] = {"curated": each.label, "reason": each.cleaning.reason, "segment": each.cleaning.segment}

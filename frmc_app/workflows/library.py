@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from sqlalchemy.orm import Session
 
-from db import library, qualities, reviews, settings, trajectories
+from db import erasing as db_erasing
+from db import library, qualities, reviews, trajectories
 from db.library import ORDERS, Filter, Totals
 from db.store import Store
 from db.tables.base import now
@@ -16,7 +17,7 @@ from db.tables.quality import QualityRow
 from db.tables.reviews import Action
 from db.tables.trajectories import DETAILS, State, TrajectoryRow
 from frmc_app.access import Role, requires
-from frmc_app.workflows import prediction, review
+from frmc_app.workflows import erasing, prediction, review
 from frmc_core.cleaning import Thresholds
 from frmc_core.errors import FrmcError
 from frmc_core.quality import Quality, reasons
@@ -35,6 +36,10 @@ STATE_NAMES = {
 EXCLUDED = STATE_NAMES[State.EXCLUDED]
 _EXCLUDED_AT_ONCE = 50
 _COPIED = ("id", "name", "demo", "point_count", "field_share", "expected_wrong", "in_reports", "notes", *DETAILS)
+
+
+class ChangedMeanwhile(FrmcError):
+    """Someone has changed what a form was about to replace."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,9 +124,7 @@ def choices(store: Store, column: str) -> list[str]:
 def shared_details(store: Store, ids: Sequence[int]) -> dict[str, str | None]:
     """The name and each of the `DETAILS`, if these trajectories agree on it; else None."""
     with store.read() as session:
-        rows = trajectories.several(session, ids)
-    values = {column: {getattr(row, column) for row in rows} for column in ("name", *DETAILS)}
-    return {column: each.pop() if len(each) == 1 else None for column, each in values.items()}
+        return _shared(trajectories.several(session, ids))
 
 
 @requires(Role.VIEWER)
@@ -138,14 +141,30 @@ def opened(store: Store, trajectory_id: int) -> Opened:
 
 
 @requires(Role.REVIEWER)
-def set_details(store: Store, ids: Sequence[int], details: Mapping[str, str]) -> None:
-    """Set the name, or any of `DETAILS`, on all these trajectories."""
+def set_details(
+    store: Store, ids: Sequence[int], details: Mapping[str, str], seen: Mapping[str, str | None] | None = None
+) -> None:
+    """Set the name, or any of `DETAILS`, on all these trajectories.
+
+    With the `shared_details` that were `seen`, it raises `ChangedMeanwhile` rather than replace other values.
+    """
     if not details.keys() <= {"name", *DETAILS}:
         raise ValueError(f"only the name and {DETAILS} can be set, not {list(details)}")
     if not details.get("name", "unchanged").strip():
         raise FrmcError("A trajectory needs a name.")
     with store.write() as session:
-        for row in trajectories.several(session, ids, lock=True):
+        rows = trajectories.several(session, ids, lock=True)
+        if not rows:
+            raise FrmcError("What you ticked has been erased meanwhile, so nothing was saved.")
+        stored = _shared(rows)
+        unseen = [
+            f"{column.capitalize()} is now {_in_words(stored[column])}."
+            for column, value in details.items()
+            if seen is not None and stored[column] not in (seen[column], value.strip())
+        ]
+        if unseen:
+            raise ChangedMeanwhile(f"Nothing was saved, as this has been changed meanwhile. {' '.join(unseen)}")
+        for row in rows:
             for column, value in details.items():
                 setattr(row, column, value.strip())
 
@@ -192,9 +211,23 @@ def set_deleted(store: Store, ids: Sequence[int], deleted: bool) -> None:
 def erase(store: Store, ids: Sequence[int]) -> int:
     """Remove those that are still in the bin for good: points, labels, history and original file. Returns how many."""
     with store.write() as session:
-        # An import may be about to take one out of the bin, or to record an overlap with it.
-        settings.lock(session, "lock:import")
-        return trajectories.erase_binned(session, ids)
+        return erasing.erase(session, [row for row in trajectories.several(session, ids) if row.deleted_at is not None])
+
+
+@requires(Role.ADMIN)
+def originals_kept(store: Store, ids: Sequence[int]) -> list[str]:
+    """The original files that would outlast the erasing of these trajectories, as others need them."""
+    with store.read() as session:
+        return db_erasing.originals_kept(session, trajectories.several(session, ids))
+
+
+def _shared(rows: Sequence[TrajectoryRow]) -> dict[str, str | None]:
+    values = {column: {getattr(row, column) for row in rows} for column in ("name", *DETAILS)}
+    return {column: each.pop() if len(each) == 1 else None for column, each in values.items()}
+
+
+def _in_words(shared: str | None) -> str:
+    return "various" if shared is None else f"“{shared}”" if shared else "empty"
 
 
 def _reasons(row: QualityRow) -> str:

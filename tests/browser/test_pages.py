@@ -145,12 +145,16 @@ def test_a_training_shows_its_curves_leaves_the_app_usable_and_can_be_cancelled(
     assert (training.status(server.store).cancelled, scoring.shelf(server.store).versions) == (True, [])
 
 
-def test_demo_data_is_marked_and_goes_in_one_click(page, server):
+def test_demo_data_is_marked_and_goes_only_after_a_question(page, server):
     page.goto(f"{server.url}/settings")
     button(page, "Load demo data").click()
     expect(page.get_by_text("Demo days are simulated").first).to_be_visible()
     assert library.table(server.store)["demo"].sum() == 12
+    settle(page)
     button(page, "Remove demo data").click()
+    see(page, "with your corrections")
+    assert library.table(server.store)["demo"].sum() == 12
+    button(page, "Erase the demo days").click()
     toasted(page, "The demo data is gone")
     assert not library.table(server.store)["demo"].any()
 

@@ -1,0 +1,89 @@
+"""Erasing trajectories for good, with every copy that jobs and runs have of their points and labels."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+
+from sqlalchemy.orm import Session
+
+from db import erasing, jobs, settings, trajectories, uploads
+from db.tables.base import Json
+from db.tables.jobs import JobRow, JobState
+from db.tables.trajectories import TrajectoryRow, UploadRow
+
+_TRAINING_STOPPED = "A trajectory that it learned from has been erased. A retry starts afresh, without that one."
+_FILE_ERASED = "This copy was erased together with a trajectory from the same file. Upload it again if you need it."
+
+
+def erase(session: Session, rows: Sequence[TrajectoryRow]) -> int:
+    """Erase trajectories of the bin, or demo days. Returns how many: one that has just been restored is spared."""
+    ids = {row.id for row in rows}
+    if not ids:
+        return 0
+    # Jobs first, since a job holds its own row while it waits for the locks below.
+    _clear_trainings(session, ids)
+    _clear_imports(session, ids, erasing.originals(session, rows))
+    # An import may be about to take one out of the bin, or to record an overlap with it.
+    settings.lock(session, "lock:import")
+    locked = [row for row in trajectories.several(session, ids, lock=True) if row.demo or row.deleted_at is not None]
+    erasing.erase(session, locked)
+    return len(locked)
+
+
+def _clear_trainings(session: Session, ids: set[int]) -> None:
+    # Here, or every page and command that lists the library would wait for the training code to load.
+    from frmc_app.workflows import frozen_data
+
+    settings.lock(session, "lock:train")
+    for found in jobs.find(session, JobRow.kind == "train", JobRow.state != JobState.DONE):
+        job = jobs.lock(session, found.id)
+        if job is None or job.state == JobState.DONE:
+            continue
+        frozen = frozen_data.trajectory_ids(session, job.id)
+        if frozen is None:
+            # What it has copied so far is unknown, and it loses little by starting over.
+            jobs.delete_files(session, job.id)
+            if job.state == JobState.RUNNING:
+                jobs.requeue(session, job)
+        elif frozen & ids:
+            was_open = job.state in jobs.OPEN
+            jobs.cancel(session, job.id)
+            frozen_data.discard(session, job)
+            if was_open:
+                jobs.close(session, job, JobState.FAILED, _TRAINING_STOPPED)
+
+
+def _clear_imports(session: Session, ids: set[int], originals: Collection[UploadRow]) -> None:
+    for found in jobs.find(session, JobRow.kind == "import"):
+        concerned = _without(ids, found.result) != found.result or _holds_one_of(session, found, originals)
+        if not concerned or (job := jobs.lock(session, found.id)) is None:
+            continue
+        if job.state == JobState.DONE:
+            job.result = _without(ids, job.result)
+            if not job.result["outcomes"]:
+                jobs.remove(session, JobRow.id == job.id)
+        else:
+            jobs.delete_files(session, job.id)
+            job.result = {}  # A question shows the first rows of its file.
+            jobs.close(session, job, JobState.FAILED, f"{job.parameters['name']}: {_FILE_ERASED}")
+
+
+def _holds_one_of(session: Session, job: JobRow, originals: Collection[UploadRow]) -> bool:
+    """Whether an import still has one of these files or, by name and author, a try at it that went wrong."""
+    name, size = job.parameters["name"], job.parameters["size"]
+    if job.state in jobs.STOPPED and any((each.name, each.author) == (name, job.author) for each in originals):
+        return True
+    digests = {each.sha256 for each in originals if each.size == size}
+    packed = jobs.file(session, job.id, "upload") if digests else None
+    return packed is not None and hashlib.sha256(uploads.decompressed(packed, size)).hexdigest() in digests
+
+
+def _without(ids: set[int], result: Json) -> Json:
+    """An import's result, less what it tells of these trajectories, which includes labels on offer for them."""
+    if "outcomes" not in result:
+        return result
+    outcomes = [
+        outcome | {"matches": [match for match in outcome["matches"] if match["trajectory_id"] not in ids]}
+        for outcome in result["outcomes"]
+        if outcome["trajectory_id"] not in ids
+    ]
+    return result | {"outcomes": outcomes}

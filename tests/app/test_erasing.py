@@ -1,0 +1,149 @@
+"""After erasing, no job and no run keeps a trajectory's points or labels."""
+
+import pandas as pd
+import pytest
+from sqlalchemy import select
+
+from db import jobs
+from db.tables.jobs import JobFileRow, JobRow
+from db.tables.models import RunInputRow
+from db.tables.trajectories import TrajectoryRow
+from frmc_app.jobs import running
+from frmc_app.jobs.attempt import Attempt, Cancelled
+from frmc_app.workflows import background, demo, library, training, uploading
+from frmc_core.readers import ReadOptions
+from tests.days import BRIEF_TRAINING, add_day, day_table, upload
+from tests.jobs import die_during, work_off
+
+
+@pytest.fixture(autouse=True)
+def every_upload_waits_for_a_worker(monkeypatch):
+    monkeypatch.setattr(uploading, "SMALL_BYTES", -1)
+
+
+def erase(store, *ids):
+    library.set_deleted(store, ids, True)
+    assert library.erase(store, ids) == len(ids)
+
+
+def jobs_with_files(store):
+    with store.read() as session:
+        return set(session.scalars(select(JobFileRow.job_id)))
+
+
+def run_inputs(store):
+    with store.read() as session:
+        query = select(RunInputRow.trajectory_id, RunInputRow.data).order_by(RunInputRow.run_id, RunInputRow.position)
+        return [(number, bool(data)) for number, data in session.execute(query)]
+
+
+def start_training(store):
+    ids = [add_day(store, seed, labelled=True) for seed in (1, 2, 3)]
+    training.start(store, ["decision-tree"], BRIEF_TRAINING, "ana")
+    return ids, training.status(store).job_id
+
+
+def submit(store, name, table, author="tester"):
+    (job_id,) = uploading.submit(store, [(name, table.to_csv(index=False).encode())], ReadOptions(), author)
+    return job_id
+
+
+@pytest.mark.parametrize("stopped_before", [False, True])
+def test_a_training_loses_its_copy_and_its_folds_and_a_retry_learns_from_the_rest(store, monkeypatch, stopped_before):
+    # As in a worker that has not yet heard of the stop, and still has the copy in memory.
+    monkeypatch.setattr(running, "forget_ended", lambda store: None)
+    (gone, *others), job_id = start_training(store)
+    bystander = add_day(store, 4)
+    second_fold = die_during(store, work_off(store, until=lambda job: job.title == "Fold 2").id)
+    if stopped_before:
+        background.cancel(store, job_id)
+    erase(store, bystander)
+    assert len(jobs_with_files(store)) == 2
+
+    erase(store, gone)
+    assert jobs_with_files(store) == set()
+    with pytest.raises(Cancelled), second_fold.finish():
+        pass
+    status = training.status(store)
+    assert (status.cancelled, "has been erased" in status.error) == (stopped_before, not stopped_before)
+    background.retry(store, job_id)
+    work_off(store)
+    assert run_inputs(store) == [(number, True) for number in others]
+
+
+def test_a_training_that_is_just_copying_starts_over_without_what_is_erased(store, monkeypatch):
+    (gone, *others), job_id = start_training(store)
+    once = Attempt.once
+
+    def erasing_after_the_copy(attempt, name, decide):
+        def copy_then_erase():
+            index = decide()
+            monkeypatch.setattr(Attempt, "once", once)
+            erase(store, gone)
+            return index
+
+        return once(attempt, name, copy_then_erase)
+
+    monkeypatch.setattr(Attempt, "once", erasing_after_the_copy)
+    running.run_queued(store, job_id)
+    assert jobs_with_files(store) == set()
+    work_off(store)
+    assert run_inputs(store) == [(number, True) for number in others]
+
+
+def test_a_finished_run_keeps_no_labels_of_an_erased_or_a_demo_day(store):
+    (erased, simulated, kept), _ = start_training(store)
+    work_off(store)
+    training.start(store, ["decision-tree"], BRIEF_TRAINING, "ana")
+    work_off(store, until=lambda job: job.title == "Fold 2")
+    with store.write() as session:
+        session.get(TrajectoryRow, simulated).demo = True
+    demo.remove(store)
+    assert jobs_with_files(store) == set()
+    erase(store, erased)
+    assert run_inputs(store) == [(None, False), (None, False), (kept, True)]
+
+
+def test_every_upload_of_the_file_goes_and_none_brings_it_back(store):
+    def unnamed(table):
+        return table.set_axis(["q1", "q2", "q3", "q4", "q5"], axis=1)
+
+    day = day_table(1)
+    first_try = submit(store, "day.csv", unnamed(day))
+    namesake = submit(store, "day.csv", unnamed(day_table(2)), "ben")
+    done = submit(store, "day.csv", day)
+    work_off(store)
+    (gone,) = library.table(store)["id"]
+    cancelled, waiting = (submit(store, name, day, "ben") for name in ("copy.csv", "again.csv"))
+    background.cancel(store, cancelled)
+    unrelated = submit(store, "day.csv", day_table(3))
+    assert jobs_with_files(store) == {first_try, namesake, cancelled, waiting, unrelated}
+
+    erase(store, gone)
+    assert jobs_with_files(store) == {namesake, unrelated}
+    assert background.job(store, done) is None
+    for job in (background.job(store, number) for number in (first_try, cancelled, waiting)):
+        assert (job.result, "was erased" in job.error) == ({}, True)
+        background.retry(store, job.id)
+    work_off(store)
+    assert library.table(store)["point_count"].tolist() == [len(day_table(3))]
+
+
+def test_an_imports_result_forgets_the_erased_and_the_labels_that_it_offered_them(store):
+    one, other = day_table(1, labelled=True).assign(machine="A"), day_table(2, labelled=True).assign(machine="B")
+    (gone,) = upload(store, one.drop(columns="type").iloc[:100])
+    job_id = submit(store, "both.csv", pd.concat([one, other]))
+    work_off(store)
+
+    def outcomes():
+        with store.read() as session:
+            return jobs.find(session, JobRow.id == job_id)[0].result["outcomes"]
+
+    first, second = outcomes()
+    assert first["matches"][0]["offered"]
+    erase(store, gone.trajectory_id)
+    assert outcomes() == [first | {"matches": []}, second]
+    assert library.originals_kept(store, [first["trajectory_id"]]) == ["both.csv"]
+    assert library.originals_kept(store, [first["trajectory_id"], second["trajectory_id"]]) == []
+    erase(store, first["trajectory_id"])
+    assert outcomes() == [second]
