@@ -8,7 +8,7 @@ from frmc_app.access import Role, current_actor, may
 from frmc_app.home import current_store, store_location
 from frmc_app.identity import current_author, set_author, system_user
 from frmc_app.sign_in import Visitor
-from frmc_app.widgets import cleaning, frame
+from frmc_app.widgets import area_unit, cleaning, frame
 from frmc_app.widgets.account import account
 from frmc_app.widgets.basemap import basemap_picker
 from frmc_app.widgets.text import plain
@@ -42,6 +42,7 @@ with left:
     st.subheader("Base map", anchor=False)
     st.caption("For all maps. The provider learns which places you look at; with none, nothing leaves this computer.")
     basemap_picker(store)
+    area_unit.default_picker(store)
 
     if may(Role.REVIEWER):
         st.subheader("Data", anchor=False)

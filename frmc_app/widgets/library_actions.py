@@ -32,9 +32,8 @@ _SAVE_AGAIN = "Save again to replace that."
 def actions(store: Store, listed: Listing) -> None:
     """Review and export act on what is shown while nothing is ticked; changes need a tick."""
     ids, none = listed.ids, not listed.ids
-    subject = ids or listed.shown["id"].tolist()
     if st.button("Review the first" if none else "Review", type="primary", icon=":material/edit_location_alt:"):
-        frame.open_trajectory("review", subject[0])
+        frame.open_trajectory("review", (ids or listed.shown["id"].tolist())[0])
     if st.button("Clean", icon=":material/tune:", disabled=none):
         st.session_state["clean-many"] = ids
         frame.open_trajectory("clean", ids[0])
@@ -45,7 +44,7 @@ def actions(store: Store, listed: Listing) -> None:
         # Exporting one page of several would look like exporting everything.
         st.button("Export", icon=":material/download:", disabled=True, help="Tick some, or all.")
     else:
-        exports.download_menu(store, subject, key="export")
+        exports.download_menu(store, listed.exported, key="export")
     _more_menu(store, listed)
     if may(Role.ADMIN) and st.button("Delete", icon=":material/delete:", disabled=none):
         _delete_dialog(store, ids)

@@ -10,6 +10,7 @@ from frmc_app.workflows import exporting, library, prediction, training
 from frmc_app.workflows.library import Filter
 from frmc_core.cleaning import Thresholds
 from frmc_core.errors import FrmcError
+from frmc_core.period import Period
 from tests.days import add_day, approve, correct, day_table, exported, upload
 
 
@@ -36,8 +37,8 @@ def test_details_change_in_bulk_and_are_searched_as_plain_text(store):
         "operation": None,
     }
     assert found(chosen={"machine": [""]}) == [c]
-    assert found(days=(date(2025, 7, 1),)) == [b]
-    assert found(days=(date(2025, 6, 2), date(2025, 6, 30))) == [a, c]
+    assert found(period=Period(date(2025, 7, 1), date(2025, 7, 1))) == [b]
+    assert found(period=Period(date(2025, 6, 2), date(2025, 6, 30))) == [a, c]
     with pytest.raises(FrmcError, match="needs a name"):
         library.set_details(store, [a], {"name": " "})
 
@@ -110,7 +111,7 @@ def add_rows(store, count):
     with store.write() as session:
         for n in range(1, count + 1):
             began = datetime(2025, 1, 1) + timedelta(hours=n)
-            times = {"dated": True, "first_time": began, "last_time": began}
+            times = {"dated": True, "first_time": began, "last_time": began, "days": {began.date()}}
             session.add(TrajectoryRow(name=f"Day {n}", point_count=10, expected_wrong=n % 7, **place, **times))
 
 
@@ -121,7 +122,7 @@ def test_pages_hold_every_trajectory_once_and_totals_count_them_all(store):
     assert list(map(len, pages)) == [100, 100, 29, 0]
     assert [n for page in pages for n in page] == sorted(set(range(1, 231)) - {5}, key=lambda n: (-(n % 7), -n))
     assert library.totals(store) == library.Totals(229, 2290, False)
-    assert library.totals(store, Filter(days=[date(2025, 1, 2)])).trajectories == 24
+    assert library.totals(store, Filter(period=Period(date(2025, 1, 2), date(2025, 1, 2)))).trajectories == 24
     assert library.found(store, "DAY 22", 3) == {229: "Day 229", 228: "Day 228", 227: "Day 227"}
     assert library.names(store, [9, 5, 10**12, 2]) == {9: "Day 9", 2: "Day 2"}
 
