@@ -8,8 +8,9 @@ from starlette.middleware import Middleware
 from frmc_app import access, logins, sign_in
 from frmc_app.access import Role
 from frmc_app.guard import Guard
+from frmc_app.home import current_store
 from frmc_app.widgets import account, frame
-from frmc_app.widgets.editor.routes import ROUTES
+from frmc_app.widgets.editor import ROUTES, courier
 
 Visibility = Literal["visible", "hidden"]
 
@@ -46,6 +47,7 @@ def main() -> None:
         account.door()
         return
     account.welcome()
+    courier(current_store())
     if page.url_path == "upload":
         access.demand(Role.REVIEWER)
     page.run()

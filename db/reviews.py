@@ -40,12 +40,18 @@ def entries(session: Session, trajectory_id: int, *, after: int = 0) -> list[Ent
     return list(session.scalars(query.order_by(EntryRow.revision)))
 
 
-def received(session: Session, keys: Collection[tuple[str, int]]) -> set[tuple[str | None, int | None]]:
-    """The (client, number) pairs that the log holds, of at least these."""
-    query = select(EntryRow.client, EntryRow.number).where(
+def notes(session: Session, trajectory_id: int) -> list[EntryRow]:
+    """The entries that set the notes, oldest first."""
+    query = select(EntryRow).filter_by(trajectory_id=trajectory_id, action=Action.NOTE, refusal="")
+    return list(session.scalars(query.order_by(EntryRow.revision)))
+
+
+def received(session: Session, keys: Collection[tuple[str, int]]) -> dict[tuple[str | None, int | None], EntryRow]:
+    """The entries that the log holds by (client, number), of at least these pairs."""
+    query = select(EntryRow).where(
         EntryRow.client.in_({client for client, _ in keys}), EntryRow.number.in_({number for _, number in keys})
     )
-    return {(client, number) for client, number in session.execute(query)}
+    return {(entry.client, entry.number): entry for entry in session.scalars(query)}
 
 
 def dismissed(session: Session, row: TrajectoryRow) -> Marks:

@@ -5,6 +5,7 @@ last run, records in this run, their mark), over the records in time order. ``[2
 as road. The editor's ``labels.ts`` and ``patch.ts`` do the same in the browser.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Self
@@ -134,6 +135,17 @@ def decode(patch: Patch, count: int) -> Marks:
     runs = np.array([*patch, count - reach, 0, 0], dtype=np.int64).reshape(-1, 3)
     values = np.column_stack([np.full(len(runs), UNTOUCHED), runs[:, 2]]).astype(np.int8)
     return np.repeat(values.ravel(), runs[:, :2].ravel())
+
+
+def replayed(patches: Iterable[Patch], count: int) -> Marks:
+    """The marks of `count` records after these patches."""
+    marks = np.full(count, Mark.NONE, np.int8)
+    for patch in patches:
+        stop = 0
+        for skipped, length, mark in zip(patch[::3], patch[1::3], patch[2::3], strict=True):
+            stop += skipped + length
+            marks[stop - length : stop] = mark
+    return marks
 
 
 def patched(marks: Marks, change: Marks) -> Marks:

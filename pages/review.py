@@ -27,8 +27,6 @@ if "trajectory" not in st.query_params:
 if (asked := number("trajectory")) is None:
     raise FrmcError("This link names no trajectory. Open one from the library.")
 row = review_view.find(store, asked)
-if row.deleted_at:
-    st.warning("This trajectory is in the bin. It can be restored in the library.")
 
 wanted = label_editor(store, row.id, current_author(), queue={row.id: row.name} | queue, at=number("at"))
 

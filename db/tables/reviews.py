@@ -21,6 +21,8 @@ class Action(StrEnum):
     APPROVE = "approve"
     REOPEN = "reopen"
     EXCLUDE = "exclude"
+    # Ends an exclusion. Unlike reopening, it leaves an approval standing.
+    INCLUDE = "include"
     NOTE = "note"
     # A suspected label error accepted from the list, or turned down.
     MEND = "mend"
@@ -40,15 +42,16 @@ class EntryRow(Base):
     revision: Mapped[int] = mapped_column(primary_key=True)
     created_at: Mapped[datetime] = mapped_column(default=now)
     author: Mapped[str]
-    # Random names of the browser and of the page load, and the page's count of its edits. None outside the editor.
+    # Random names of the browser tab and of the page load, and the page's count of its edits. None outside the editor.
     browser: Mapped[str | None]
     client: Mapped[str | None]
     number: Mapped[int | None]
     action: Mapped[str]
-    # The new notes, or where a correction came from.
+    # The new notes; where a correction came from; or "undo" or "redo", if Ctrl+Z or Ctrl+Y gave a verdict.
     text: Mapped[str] = mapped_column(default="")
     patch: Mapped[list[int]] = mapped_column(JSON, default=list)
-    # What was proposed and not applied: a dismissed suspicion, or the part of an edit that met someone else's.
+    # What was proposed and not applied: a dismissed suspicion, or what an edit would have changed but for
+    # someone else's, or for a refusal.
     declined: Mapped[list[int]] = mapped_column(JSON, default=list)
     # Why nothing at all was applied, if so.
     refusal: Mapped[str] = mapped_column(default="")

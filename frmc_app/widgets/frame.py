@@ -19,6 +19,7 @@ _STYLE = """<style>
 [data-testid="stHeading"] [data-testid="stMarkdownContainer"] { margin-bottom: 0; }
 [data-testid="stHeading"] h3 { padding: 0.25rem 0 0; }
 [data-testid="stFileUploaderDropzone"] { padding: 2rem 1.5rem; border: 2px dashed rgba(128, 128, 128, 0.4); }
+.st-key-courier { display: none; }
 [class*="st-key-map-"] [data-testid="stDeckGlJsonChart"] {
     background: rgba(128, 128, 128, 0.08); border-radius: 0.5rem; margin-top: 0;
 }

@@ -15,6 +15,7 @@ from pydeck.bindings.json_tools import serialize
 from db.store import Store
 from frmc_app.widgets import palette
 from frmc_app.widgets.basemap import current_basemap
+from frmc_app.widgets.editor import tile_check
 from frmc_app.widgets.strokes import strokes_of
 from frmc_app.widgets.text import plain
 from frmc_core.cleaning import Cleaning, Reason
@@ -74,6 +75,8 @@ def show(
         state = st.pydeck_chart(deck, key=key, height=height, **options)
         if basemap is not None:
             st.caption(plain(basemap.attribution))
+            # Tiles of 256 pixels are one level deeper than the camera's zoom.
+            tile_check(basemap.tile_at(view.longitude, view.latitude, view.zoom + 1), key=f"tiles-{key}")
     return state
 
 

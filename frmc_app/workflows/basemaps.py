@@ -4,6 +4,7 @@ An admin's choice is everyone's until they make their own. Only admins set the t
 where people look.
 """
 
+import math
 from dataclasses import asdict, dataclass, replace
 from urllib.parse import urlsplit
 
@@ -25,6 +26,13 @@ class Basemap:
     max_zoom: int
     link: str = ""
 
+    def tile_at(self, longitude: float, latitude: float, zoom: float) -> str:
+        """The address of the tile that holds a place, at the nearest level that the provider has."""
+        level = min(max(round(zoom), 0), self.max_zoom)
+        column = (longitude / 360 + 0.5) % 1 * 2**level
+        row = (0.5 - math.asinh(math.tan(math.radians(latitude))) / math.tau) * 2**level
+        return self.url.replace("{z}", str(level)).replace("{x}", str(int(column))).replace("{y}", str(int(row)))
+
 
 PROVIDERS = {
     "streets": Basemap(
@@ -33,11 +41,12 @@ PROVIDERS = {
         19,
         "https://www.openstreetmap.org/copyright",
     ),
-    # The 2016 mosaic is under CC BY 4.0. Later years are for non-commercial use only.
+    # The service's list of layers (WMTSCapabilities.xml) puts this one, of 2016, under CC BY 4.0. The years from 2018
+    # on, which EOX's summary of its terms describes, are free for non-commercial use only.
     "satellite": Basemap(
         "https://tiles.maps.eox.at/wmts/1.0.0/s2cloudless_3857/default/g/{z}/{y}/{x}.jpg",
         "EOxCloudless https://cloudless.eox.at by EOX IT Services GmbH "
-        "(Contains modified Copernicus Sentinel data 2016)",
+        "(Contains modified Copernicus Sentinel data 2016), CC BY 4.0",
         14,
         "https://cloudless.eox.at",
     ),

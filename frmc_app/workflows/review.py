@@ -16,10 +16,12 @@ from db.tables.trajectories import State, TrajectoryRow
 from frmc_core.classify import Prediction
 from frmc_core.cleaning import nearest_kept
 from frmc_core.doubt import expected_wrong
-from frmc_core.labels import Labels, Marks, Source, correcting, freezing, resolve
+from frmc_core.labels import Labels, Marks, Source, correcting, freezing, replayed, resolve
 from frmc_core.trajectory import FIELD, Trajectory
 
 _STATE_AFTER = {Action.APPROVE: State.APPROVED, Action.REOPEN: State.IN_REVIEW, Action.EXCLUDE: State.EXCLUDED}
+# These bring back what somebody decided before.
+REPLAYS = (Action.UNDO, Action.REDO, Action.RESTORE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +69,21 @@ def record(session: Session, row: TrajectoryRow, entry: EntryRow) -> None:
         row.notes = entry.text
     elif action in _STATE_AFTER:
         row.state = _STATE_AFTER[action]
-    elif entry.patch and row.state in (State.NEW, State.APPROVED):
-        row.state = State.IN_REVIEW
+    elif action == Action.INCLUDE or (entry.patch and row.state != State.EXCLUDED):
+        back = action in (*REPLAYS, Action.INCLUDE) and _approval_stands(session, row)
+        row.state = State.APPROVED if back else State.IN_REVIEW
+
+
+def _approval_stands(session: Session, row: TrajectoryRow) -> bool:
+    """Whether the labels are exactly those of the latest approval, and nobody has reopened it."""
+    if row.reviewed_count < row.point_count:
+        return False
+    log = [entry for entry in reviews.entries(session, row.id) if not entry.refusal]
+    while log and log[-1].action not in (Action.APPROVE, Action.REOPEN):
+        log.pop()
+    if not log or log[-1].action == Action.REOPEN:
+        return False
+    return np.array_equal(replayed((entry.patch for entry in log), row.point_count), reviews.marks(session, row))
 
 
 def apply_corrections(session: Session, trajectory_id: int, labels: NDArray[np.int8], author: str, reason: str) -> None:

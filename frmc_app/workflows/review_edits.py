@@ -11,18 +11,20 @@ from sqlalchemy.orm import Session
 from db import predictions, reviews, trajectories
 from db.store import Store
 from db.tables.reviews import Action, EntryRow
-from db.tables.trajectories import TrajectoryRow
+from db.tables.trajectories import State, TrajectoryRow
 from frmc_app.access import Role, requires
 from frmc_app.workflows.review import Basis, record, refresh_summary
 from frmc_core.errors import FrmcError
-from frmc_core.labels import UNTOUCHED, Marks, Patch, decode, encode, freezing, patched
+from frmc_core.labels import UNTOUCHED, Mark, Marks, Patch, decode, encode, freezing, patched
 
 MAX_NOTES_LENGTH = 10_000
 
 # One for each reviewer at work. Each takes 15 bytes a record.
 _BASES_KEPT = 32
-_CHANGING = {Action.LABEL, Action.RESET, Action.UNDO, Action.REDO, Action.RESTORE, Action.APPROVE}
-_SENT = {*_CHANGING, Action.DISMISS, Action.REOPEN, Action.EXCLUDE, Action.NOTE}
+_CHANGING = {Action.LABEL, Action.RESET, Action.UNDO, Action.REDO, Action.RESTORE}
+_VERDICTS = {Action.APPROVE, Action.REOPEN, Action.EXCLUDE, Action.INCLUDE}
+_SENT = {*_CHANGING, *_VERDICTS, Action.DISMISS, Action.NOTE}
+_REVERSING = {Action.UNDO, Action.REDO}
 
 
 class BadEdit(FrmcError):
@@ -56,9 +58,18 @@ class Edit:
         return entry.number is not None and entry.number <= self.inherited.get(entry.client or "", 0)
 
 
+@dataclass(frozen=True)
+class Setback:
+    """An edit that is in the log, and did not have its whole effect. Without a `refusal`, a part of it gave way."""
+
+    client: str
+    number: int
+    refusal: str
+
+
 @requires(Role.REVIEWER)
-def save(store: Store, trajectory_id: int, author: str, edits: Sequence[Edit]) -> None:
-    """Add the edits that the log does not have yet, in one transaction."""
+def save(store: Store, trajectory_id: int, author: str, edits: Sequence[Edit]) -> list[Setback]:
+    """Add the edits that the log does not have yet, in one transaction. One that is sent again gets the same answer."""
     with store.read() as session:
         row = trajectories.get(session, trajectory_id)
         key = _basis_key(session, row)
@@ -71,11 +82,17 @@ def save(store: Store, trajectory_id: int, author: str, edits: Sequence[Edit]) -
         since = reviews.entries(session, trajectory_id, after=min((edit.seen for edit in edits), default=0))
         for edit in edits:
             if (edit.client, edit.number) not in known:
-                known.add((edit.client, edit.number))
-                unseen = [entry for entry in since if not edit.knew(entry)]
+                unseen = [entry for entry in since if not (entry.refusal or edit.knew(entry))]
                 since.append(_entry(session, row, author, edit, unseen))
+                known[edit.client, edit.number] = since[-1]
                 record(session, row, since[-1])
         refresh_summary(session, trajectory_id, basis if key == _basis_key(session, row) else None)
+        entries = ((edit, known[edit.client, edit.number]) for edit in edits)
+        return [
+            Setback(edit.client, edit.number, entry.refusal)
+            for edit, entry in entries
+            if entry.refusal or (entry.declined and entry.action != Action.DISMISS)
+        ]
 
 
 def _basis_key(session: Session, row: TrajectoryRow) -> tuple[int, datetime, int]:
@@ -90,36 +107,78 @@ def _recent_basis(store: Store, trajectory_id: int, _created_at: datetime, _vers
 
 
 def _entry(session: Session, row: TrajectoryRow, author: str, edit: Edit, unseen: list[EntryRow]) -> EntryRow:
-    change = decode(edit.patch, row.point_count)
     entry = EntryRow(author=author, browser=edit.browser, client=edit.client, number=edit.number, action=edit.action)
     entry.text = edit.text
     if edit.patch and any(each.action == Action.REORDER for each in unseen):
         entry.refusal = "The file was read again meanwhile, and its records are in another order."
+    elif row.deleted_at is not None:
+        entry.refusal = "The trajectory was in the bin. Its history keeps the edit, for when it is restored."
+        entry.declined = edit.patch if edit.action in _CHANGING else []
+    elif refusal := _overtaken(session, row, edit, unseen):
+        entry.refusal = refusal
     elif edit.action == Action.NOTE:
-        if any(each.action == Action.NOTE for each in unseen) and row.notes not in edit.text:
-            entry.text = f"{row.notes}\n{edit.text}"
+        entry.text = _merged_notes(row.notes, reviews.notes(session, row.id), edit)
     elif edit.action == Action.DISMISS:
         entry.declined = edit.patch
-    elif edit.action == Action.APPROVE:
-        marks = reviews.marks(session, row)
-        if editors := sorted({each.author for each in unseen if each.patch}):
-            entry.refusal = f"{' and '.join(editors)} changed labels that you had not seen. Check, then approve again."
-        elif freezing(patched(marks, change), np.zeros_like(marks)):
-            entry.refusal = "Not every label was on screen. Check, then approve again."
-        else:
-            entry.patch = edit.patch
-    elif edit.action in _CHANGING:
-        entry.patch, entry.declined = _around(change, unseen, session, row) if unseen else (edit.patch, [])
+    elif edit.action in _CHANGING and unseen:
+        entry.patch, entry.declined = _around(decode(edit.patch, row.point_count), unseen, reviews.marks(session, row))
+    elif edit.action in (*_CHANGING, Action.APPROVE):
+        entry.patch = edit.patch
     return entry
 
 
-def _around(change: Marks, others: list[EntryRow], session: Session, row: TrajectoryRow) -> tuple[Patch, Patch]:
-    """Split a change into what may be applied, and what would overwrite the corrections of these entries."""
+def _overtaken(session: Session, row: TrajectoryRow, edit: Edit, unseen: list[EntryRow]) -> str:
+    """Why a decision no longer fits what its author had before them; empty if it does."""
+    excluded, count = row.state == State.EXCLUDED, row.point_count
+    if edit.action in _REVERSING and any(each.browser == edit.browser for each in unseen):
+        return "A copy of this tab had gone on, so there was another step to take back."
+    if edit.action == Action.APPROVE:
+        if excluded:
+            return f"{_names(unseen, Action.EXCLUDE) or 'Someone'} had excluded it. To approve it, reopen it first."
+        if editors := _names([each for each in unseen if each.patch]):
+            return f"{editors} changed labels that you had not seen. Check, then approve again."
+        marks = reviews.marks(session, row)
+        if freezing(patched(marks, decode(edit.patch, count)), np.zeros_like(marks)):
+            return "Not every label was on screen. Check, then approve again."
+    elif edit.action in (Action.REOPEN, Action.INCLUDE) and row.state != State.IN_REVIEW:
+        if judges := _names(unseen, Action.EXCLUDE if excluded else Action.APPROVE):
+            return f"{judges} had {'excluded' if excluded else 'approved'} it meanwhile."
+    elif edit.action == Action.DISMISS:
+        kept = decode(edit.patch, count) != UNTOUCHED
+        corrections = [each for each in unseen if each.action != Action.APPROVE]
+        if editors := _names([each for each in corrections if (decode(each.patch, count)[kept] != UNTOUCHED).any()]):
+            return f"{editors} had relabelled those points meanwhile."
+    return ""
+
+
+def _names(entries: list[EntryRow], action: Action | None = None) -> str:
+    return " and ".join(sorted({each.author for each in entries if action in (None, each.action)}))
+
+
+def _merged_notes(notes: str, earlier: list[EntryRow], edit: Edit) -> str:
+    """The new notes, below the lines that others have written unseen."""
+    if any(each.client == edit.client and (each.number or 0) > edit.number for each in earlier):
+        return notes  # A draft that another tab sent late.
+    before: set[str] = set()
+    theirs: set[str] = set()
+    for each in earlier:
+        lines = set(each.text.splitlines())
+        if not edit.knew(each):
+            theirs |= lines - before
+        before = lines
+    theirs -= {"", *edit.text.splitlines()}
+    return "\n".join([*(line for line in notes.splitlines() if line in theirs), *filter(None, [edit.text])])
+
+
+def _around(change: Marks, others: list[EntryRow], marks: Marks) -> tuple[Patch, Patch]:
+    """Split a change into what may be applied, and what would go against the decisions of these entries."""
     theirs = np.zeros(len(change), dtype=bool)
     for entry in others:
-        if entry.action != Action.APPROVE:
+        if entry.action == Action.DISMISS:
+            theirs |= (change > Mark.NONE) & (change == decode(entry.declined, len(change)))
+        elif entry.action != Action.APPROVE:
             theirs |= decode(entry.patch, len(change)) != UNTOUCHED
-    clash = theirs & (change != reviews.marks(session, row))
+    clash = theirs & (change != marks)
     return encode(np.where(clash, UNTOUCHED, change)), encode(np.where(clash, change, UNTOUCHED))
 
 

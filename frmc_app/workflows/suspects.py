@@ -16,8 +16,8 @@ from frmc_app.access import Role, requires
 from frmc_app.workflows.review import Basis, record, refresh_summary
 from frmc_core.doubt import Stretch, suspect_stretches
 from frmc_core.errors import FrmcError
-from frmc_core.labels import Labels, Mark, Marks, Patch
-from frmc_core.trajectory import FIELD, ROAD, UNLABELLED, Trajectory
+from frmc_core.labels import UNTOUCHED, Labels, Mark, Marks, Patch, decode, encode, replayed
+from frmc_core.trajectory import FIELD, LABEL_NAMES, ROAD, UNLABELLED, Trajectory
 
 _AT_ONCE = 25
 
@@ -29,7 +29,7 @@ class Suspect:
     Attributes:
         points: how many of its records cleaning kept.
         when: its day and times in words, on the trajectory's own clock.
-        revision: of the trajectory when it was found.
+        revision: of the trajectory when it was found, or last decided on.
     """
 
     trajectory_id: int
@@ -107,24 +107,39 @@ def surroundings(store: Store, suspect: Suspect) -> tuple[Trajectory, NDArray[np
 
 
 @requires(Role.REVIEWER)
-def decide(store: Store, suspect: Suspect, author: str, *, accept: bool) -> None:
-    """Give the stretch the model's label, or keep its own and list it no more."""
+def decide(store: Store, suspect: Suspect, author: str, *, accept: bool) -> Suspect:
+    """Give the stretch the model's label, or keep its own and list it no more. Returns it as it then stands."""
     patch = _patch(suspect.stretch, suspect.stretch.label + Mark.ROAD)
+    entry = EntryRow(action=Action.MEND, patch=patch) if accept else EntryRow(action=Action.DISMISS, declined=patch)
     with store.write() as session:
-        row = _unchanged(session, suspect)
-        if accept:
-            record(session, row, EntryRow(author=author, action=Action.MEND, patch=patch))
-            refresh_summary(session, row.id)
-        else:
-            record(session, row, EntryRow(author=author, action=Action.DISMISS, declined=patch))
+        return _record(session, _unchanged(session, suspect), suspect, entry, author)
 
 
 @requires(Role.REVIEWER)
-def bring_back(store: Store, suspect: Suspect, author: str) -> None:
+def bring_back(store: Store, suspect: Suspect, author: str) -> Suspect:
     """List a dismissed suspect again. The log only grows, so this is one more dismissal, of no proposal."""
-    entry = EntryRow(author=author, action=Action.DISMISS, declined=_patch(suspect.stretch, Mark.NONE))
+    entry = EntryRow(action=Action.DISMISS, declined=_patch(suspect.stretch, Mark.NONE))
     with store.write() as session:
-        record(session, _unchanged(session, suspect), entry)
+        return _record(session, _unchanged(session, suspect), suspect, entry, author)
+
+
+@requires(Role.REVIEWER)
+def take_back(store: Store, accepted: Suspect, author: str) -> Suspect:
+    """Undo the acceptance that `decide` returned."""
+    with store.write() as session:
+        row = _unchanged(session, accepted)
+        earlier = reviews.entries(session, row.id)[: accepted.revision - 1]
+        before = replayed((entry.patch for entry in earlier), row.point_count)
+        before[: accepted.stretch.start] = before[accepted.stretch.stop :] = UNTOUCHED
+        return _record(session, row, accepted, EntryRow(action=Action.UNDO, patch=encode(before)), author)
+
+
+def _record(session: Session, row: TrajectoryRow, suspect: Suspect, entry: EntryRow, author: str) -> Suspect:
+    entry.author = author
+    record(session, row, entry)
+    if entry.patch:
+        refresh_summary(session, row.id)
+    return replace(suspect, revision=entry.revision)
 
 
 def _patch(stretch: Stretch, mark: int) -> Patch:
@@ -132,13 +147,29 @@ def _patch(stretch: Stretch, mark: int) -> Patch:
 
 
 def _unchanged(session: Session, suspect: Suspect) -> TrajectoryRow:
-    """The suspect's trajectory, locked, unless its labels were edited since the suspect was found."""
+    """The suspect's trajectory, locked, unless something has been decided about these points since they were shown."""
     row = trajectories.get(session, suspect.trajectory_id, lock=True)
-    # The list's own entries never overlap, so verdicts on the others do not make this one stale.
-    later = reviews.entries(session, row.id, after=suspect.revision)
-    if any(entry.action == Action.REORDER or (entry.patch and entry.action != Action.MEND) for entry in later):
-        raise FrmcError(f"{row.name} was edited meanwhile, so nothing was changed. The list is now up to date.")
+    if row.deleted_at is not None:
+        raise FrmcError("Nothing was changed: the trajectory is in the bin.")
+    inside = slice(suspect.stretch.start, suspect.stretch.stop)
+    for entry in reversed(reviews.entries(session, row.id, after=suspect.revision)):
+        if entry.action == Action.REORDER:
+            raise FrmcError("Nothing was changed: its file was read again meanwhile.")
+        dismissal = entry.action == Action.DISMISS
+        marks = set(decode(entry.declined if dismissal else entry.patch, row.point_count)[inside].tolist())
+        if marks != {UNTOUCHED}:
+            raise FrmcError(f"Nothing was changed: {entry.author} {_deed(entry, marks, suspect)} meanwhile.")
     return row
+
+
+def _deed(entry: EntryRow, marks: set[int], suspect: Suspect) -> str:
+    """What an entry did, which set these marks in a suspect's stretch."""
+    if entry.action == Action.DISMISS:
+        kept = LABEL_NAMES[1 - suspect.stretch.label]
+        return "listed these points again" if Mark.NONE in marks else f"kept these points as {kept}"
+    if marks in ({Mark.ROAD}, {Mark.FIELD}):
+        return f"made these points {LABEL_NAMES[min(marks) - Mark.ROAD]}"
+    return "approved these points" if entry.action == Action.APPROVE else "edited these points"
 
 
 def _stretches(

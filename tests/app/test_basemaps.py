@@ -1,6 +1,6 @@
 import pytest
 
-from frmc_app.workflows.basemaps import Choice, choose, chosen
+from frmc_app.workflows.basemaps import Basemap, Choice, choose, chosen
 from frmc_core.errors import FrmcError
 
 
@@ -11,6 +11,12 @@ def test_there_is_none_until_one_is_picked_and_then_it_is_remembered(store):
     assert (basemap.url, basemap.attribution, basemap.max_zoom) == ("http://127.0.0.1:9/{z}/{x}/{y}.png", "Ours", 17)
     choose(store, Choice("streets"))
     assert chosen(store).basemap.attribution == "© OpenStreetMap contributors"
+
+
+def test_the_tile_of_a_place_is_at_the_nearest_level_that_the_provider_has():
+    # The slippy-map formula puts 2° east, 48° north in column 2070.8 and row 1423.8 of level 12.
+    basemap = Basemap("{z}/{y}/{x}", "", 12)
+    assert [basemap.tile_at(2, 48, zoom) for zoom in (10.6, 17, -1)] == ["11/711/1035", "12/1423/2070", "0/0/0"]
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import pytest
 from db import reviews
 from db.tables.reviews import Action
 from db.tables.trajectories import State
-from frmc_app.workflows import review, review_view
-from frmc_app.workflows.review_edits import BadEdit, Edit, save
+from frmc_app.workflows import library, review, review_view
+from frmc_app.workflows.review_edits import BadEdit, Edit, Setback, save
 from frmc_core.labels import Mark, Source
 from tests import review_day
 from tests.days import correct, labels_of, row_of
@@ -144,6 +144,62 @@ def test_notes_written_at_the_same_time_are_both_kept(store, day, ana, namesake)
     ana.do(Action.NOTE, [], "wet corner")
     namesake.do(Action.NOTE, [], "gate is east")
     assert (row_of(store, day).notes, row_of(store, day).state) == ("wet corner\ngate is east", State.NEW)
+
+
+def test_drafts_written_over_anothers_unseen_notes_do_not_pile_up(store, day, ana, namesake):
+    ana.do(Action.NOTE, [], "old")
+    ana.seen = namesake.seen = 1
+    namesake.do(Action.NOTE, [], "old\ngate is east")
+    drafts = [ana.edit(Action.NOTE, [], text) for text in ("w", "wet", "wet corner")]
+    ana.send(drafts[0], drafts[2], drafts[1])
+    assert row_of(store, day).notes == "gate is east\nwet corner"
+
+
+def test_an_approval_never_lifts_an_exclusion_and_a_repeat_gets_the_same_answer(store, day, ana, namesake):
+    ana.do(Action.EXCLUDE)
+    approval = namesake.edit(Action.APPROVE, AS_PREDICTED)
+    told = [Setback("secondtab", 1, "ana had excluded it. To approve it, reopen it first.")]
+    assert save(store, day, "bo", [approval]) == save(store, day, "bo", [approval]) == told
+    assert (row_of(store, day).state, row_of(store, day).reviewed_count) == (State.EXCLUDED, 0)
+
+
+def test_reopening_an_approval_does_not_lift_an_unseen_exclusion(store, day, ana, namesake):
+    namesake.seen = ana.do(Action.APPROVE, AS_PREDICTED).revision
+    ana.do(Action.EXCLUDE)
+    assert namesake.do(Action.REOPEN).refusal == "ana had excluded it meanwhile."
+    assert row_of(store, day).state == State.EXCLUDED
+
+
+def test_keeping_a_label_and_changing_it_unseen_each_give_way_to_the_first(store, day, ana, namesake):
+    ana.send(ana.edit(Action.DISMISS, [10, 5, Mark.FIELD]), ana.edit(Action.LABEL, [30, 5, Mark.FIELD]))
+    assert namesake.do(Action.LABEL, [10, 8, Mark.FIELD]).declined == [10, 5, Mark.FIELD]
+    assert "had relabelled those points" in namesake.do(Action.DISMISS, [30, 5, Mark.FIELD]).refusal
+
+
+def test_two_copies_of_a_tab_cannot_undo_the_same_step(store, day, ana):
+    ana.seen = ana.do(Action.LABEL, [60, 10, Mark.ROAD]).revision
+    undo = ana.edit(Action.UNDO, [60, 10, Mark.NONE])
+    ana.send(undo, replace(undo, client="copy"))
+    assert [bool(entry.refusal) for entry in log(store, day)] == [False, False, True]
+
+
+@pytest.mark.parametrize(("reopened", "state"), [(False, State.APPROVED), (True, State.IN_REVIEW)])
+def test_undoing_all_since_an_approval_brings_it_back_unless_it_was_reopened(store, day, ana, reopened, state):
+    ana.do(Action.APPROVE, AS_PREDICTED)
+    if reopened:
+        ana.do(Action.REOPEN)
+    ana.do(Action.LABEL, [60, 10, Mark.ROAD])
+    ana.do(Action.UNDO, [60, 5, Mark.APPROVED_FIELD])
+    assert row_of(store, day).state == State.IN_REVIEW
+    ana.do(Action.UNDO, [65, 5, Mark.APPROVED_FIELD])
+    assert row_of(store, day).state == state
+
+
+def test_an_edit_to_a_binned_trajectory_is_refused_and_kept_in_its_history(store, day, ana):
+    library.set_deleted(store, [day], True)
+    entry = ana.do(Action.LABEL, [60, 10, Mark.ROAD])
+    assert ("in the bin" in entry.refusal, entry.patch, entry.declined) == (True, [], [60, 10, Mark.ROAD])
+    assert labels_of(store, day).label.tolist() == PREDICTED.tolist()
 
 
 def test_marks_and_history_follow_their_records_into_another_order(store, day, ana):

@@ -61,9 +61,49 @@ def test_a_dismissal_changes_no_label_and_outlasts_the_next_training(store, day)
 def test_a_verdict_from_a_stale_list_is_refused(store, day):
     stale = suspects.ranked(store)[0]
     correct(store, day, slice(150, 160), 0)
-    with pytest.raises(FrmcError, match="edited meanwhile"):
+    with pytest.raises(FrmcError, match="tester made these points road meanwhile"):
         suspects.decide(store, stale, "ana", accept=True)
     assert not labels_of(store, day).label[150:190].any()
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "deed", "label"),
+    [
+        (True, False, "made these points field", 1),
+        (False, True, "kept these points as road", 0),
+        (True, True, "made these points field", 1),
+    ],
+)
+def test_of_two_verdicts_on_one_showing_the_first_stands_and_the_second_is_told(store, day, first, second, deed, label):
+    shown = suspects.ranked(store)[0]
+    suspects.decide(store, shown, "ana", accept=first)
+    with pytest.raises(FrmcError, match=f"Nothing was changed: ana {deed} meanwhile"):
+        suspects.decide(store, shown, "bo", accept=second)
+    assert set(labels_of(store, day).label[150:190]) == {label}
+    assert review_view.log(store, day, after=0).revision == 1
+
+
+def test_a_verdict_is_refused_in_the_bin_and_taken_after_an_edit_elsewhere(store, day):
+    shown = suspects.ranked(store)[0]
+    correct(store, day, slice(0, 10), 1)
+    library.set_deleted(store, [day], True)
+    with pytest.raises(FrmcError, match="in the bin"):
+        suspects.decide(store, shown, "ana", accept=True)
+    library.set_deleted(store, [day], False)
+    suspects.decide(store, shown, "ana", accept=True)
+    assert labels_of(store, day).label[150:190].all()
+
+
+def test_taking_an_acceptance_back_brings_back_its_labels_and_the_approval(store, day):
+    approve(store, day)
+    before = labels_of(store, day)
+    first, second = (suspects.decide(store, each, "ana", accept=True) for each in suspects.ranked(store))
+    suspects.take_back(store, first, "ana")
+    assert (places(store), row_of(store, day).state) == ([(150, 190, 1)], State.IN_REVIEW)
+    suspects.take_back(store, second, "ana")
+    after = labels_of(store, day)
+    assert (after.label.tolist(), after.source.tolist()) == (before.label.tolist(), before.source.tolist())
+    assert row_of(store, day).state == State.APPROVED
 
 
 def test_errors_planted_in_simulated_days_head_the_list_and_accepting_mends_them(store):
@@ -116,9 +156,9 @@ def test_a_later_run_of_a_weaker_method_does_not_take_the_list_over(store, day):
 def test_the_page_lists_a_kept_label_again(store, day, monkeypatch):
     monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)  # It needs the whole app's navigation.
     page = AppTest.from_file(app_script().parent / "pages" / "suspects.py", default_timeout=120).run()
-    page.button(key=f"dismiss-{day}-150").click().run()
+    next(button for button in page.button if button.label == "Keep road").click().run()
     assert places(store) == [(450, 460, 0)]
     page.toggle(key="kept").set_value(True).run()
-    page.button(key=f"back-{day}-150").click().run()
-    assert [each.value for each in page.success] == ["No label was kept against the model."]
+    next(button for button in page.button if button.label == "List again").click().run()
+    assert [button.label for button in page.button] == ["Undo"]
     assert places(store) == [(150, 190, 1), (450, 460, 0)]

@@ -10,11 +10,21 @@ from frmc_app.widgets import palette
 from tests.browser.pages import settle
 from tests.waiting import until
 
+EDITS, LOG = "**/api/editor/edits", "**/api/editor/log*"
+
 _TWO_FRAMES = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 _ON_SCREEN = """(editor, indices) => {
     const { left, top } = editor.map.surface.getBoundingClientRect(), { x, y } = editor.desk.track;
     return indices.map(i => editor.map.camera.toScreen([x[i], y[i]])).map(([a, b]) => [left + a, top + b]);
 }"""
+
+
+def cut(page, *addresses):
+    """Returns what mends the connection. Taking a route away instead would race with a request that it holds."""
+    broken = set(addresses)
+    for address in addresses:
+        page.route(address, lambda route: route.abort() if broken else route.fallback())
+    return broken.clear
 
 
 class EditorPage:
@@ -42,6 +52,7 @@ class EditorPage:
         """Wait until the editor of another trajectory has taken this one's place."""
         until(lambda: self.ask("editor => editor?.desk.review.assignment.trajectory") == trajectory_id)
         self.wait()
+        until(lambda: not self.ask("editor => editor.justArrived"))
 
     def wait_until_connected(self):
         """Edits do without Streamlit's socket, which comes back later than the server."""

@@ -8,12 +8,11 @@ from playwright.sync_api import expect
 from frmc_app.widgets.editor import tickets
 from frmc_app.workflows import review_view
 from tests import review_day
-from tests.browser.editor import EditorPage
+from tests.browser.editor import EDITS, LOG, EditorPage, cut
 from tests.days import labels_of, row_of
 from tests.review_day import PREDICTED, TRUTH, relabelled
 
 NEEDS_WORKER = False
-EDITS, LOG = "**/api/editor/edits", "**/api/editor/log*"
 
 # Edit k selects three records from 100 + k and presses R or F, so that only the right order gives the right labels.
 # The last 50 wait for the kill, however late a busy computer makes it.
@@ -45,14 +44,6 @@ def editor(page, server, day):
 
 def log(server, day):
     return review_view.log(server.store, day, after=0).entries
-
-
-def cut(page, *addresses):
-    """Returns what mends the connection. Taking a route away instead would race with a request that it holds."""
-    broken = set(addresses)
-    for address in addresses:
-        page.route(address, lambda route: route.abort() if broken else route.fallback())
-    return broken.clear
 
 
 def test_200_edits_arrive_in_order_though_the_server_is_killed_among_them(editor, server, day):

@@ -1,6 +1,6 @@
-"""The label editor: a Streamlit component, its routes, and in ``frontend`` the source of its bundle."""
+"""The label editor: its Streamlit components, its routes, and in ``frontend`` the source of its scripts."""
 
-from frmc_app.widgets.editor.component import label_editor
+from frmc_app.widgets.editor.component import courier, label_editor, tile_check, warn_of_waiting_edits
 from frmc_app.widgets.editor.routes import ROUTES
 
-__all__ = ["ROUTES", "label_editor"]
+__all__ = ["ROUTES", "courier", "label_editor", "tile_check", "warn_of_waiting_edits"]

@@ -1,4 +1,7 @@
-"""The editor as a Streamlit component. It gets a ticket from the page, and all else from its own routes."""
+"""The editor as a Streamlit component, and the parts of it that other pages use.
+
+It gets a ticket from the page, and all else from its own routes.
+"""
 
 import hashlib
 from collections.abc import Mapping
@@ -11,8 +14,9 @@ from db.store import Store
 from frmc_app.access import Role, may
 from frmc_app.widgets import palette
 from frmc_app.widgets.editor import tickets
-from frmc_app.widgets.editor.routes import BUNDLE, PREFIX
+from frmc_app.widgets.editor.routes import PREFIX, SCRIPTS
 
+_COURIER = "courier"
 _PALETTE = {"field": palette.FIELD, "road": palette.ROAD, "neutral": palette.NEUTRAL, "accent": palette.ACCENT}
 
 
@@ -28,19 +32,49 @@ def label_editor(
     data = {
         "ticket": tickets.issue(store, tickets.Ticket(trajectory_id, author)),
         "trajectory": trajectory_id,
+        "name": queue[trajectory_id],
         "author": author,
-        "readOnly": not may(Role.REVIEWER),
+        "holder": tickets.holder(store),
+        "viewer": not may(Role.REVIEWER),
         "queue": list(queue.items()),
         "at": at,
         "palette": _PALETTE,
     }
-    component = st.components.v2.component("frmc_editor", js=_loader())
-    wanted: int | Literal["next"] | None = component(key="editor", data=data, on_open_change=lambda: None)["open"]
+    component = st.components.v2.component("frmc_editor", js=_loader("editor.js", "editor"))
+    asked = component(key="editor", data=data, on_open_change=lambda: None)["open"]
+    # A second click on "Next" can arrive when the next one is open already, and must not skip it.
+    wanted: int | Literal["next"] | None = asked["to"] if asked and asked["from"] == trajectory_id else None
     return wanted
 
 
+def courier(store: Store) -> None:
+    """Send the edits that wait in the browser, and tell of those that were turned down. Every page carries it.
+
+    The page runs again when late edits have arrived, so that its figures include them.
+    """
+    component = st.components.v2.component("frmc_courier", js=_loader("courier.js", "courier"))
+    data = {"holder": tickets.holder(store), "waiting": _edits_wait()}
+    component(key=_COURIER, data=data, on_waiting_change=lambda: None)
+
+
+def warn_of_waiting_edits() -> None:
+    """For what leaves the app, and so cannot be brought up to date later."""
+    if _edits_wait():
+        st.warning("Edits made in this browser have not reached the server yet. A file made now lacks them.")
+
+
+def tile_check(address: str, *, key: str) -> None:
+    """Say so if the browser cannot get this tile. Streamlit's maps stay blank without a word."""
+    st.components.v2.component("frmc_tile_check", js=_loader("courier.js", "tileCheck"))(key=key, data=address)
+
+
+def _edits_wait() -> bool:
+    return bool(st.session_state.get(_COURIER, {}).get("waiting"))
+
+
 @cache
-def _loader() -> str:
-    # Inline script is sent again with every rerun, whereas the browser caches the bundle.
-    address = f"{PREFIX}/editor.js?v={hashlib.sha256(BUNDLE.read_bytes()).hexdigest()[:12]}"
-    return f'const editor = await import(location.origin + "{address}");\nexport default editor.default;\n'
+def _loader(script: str, export: str) -> str:
+    # Inline script is sent again with every rerun, whereas the browser caches these files.
+    version = hashlib.sha256(b"".join(path.read_bytes() for path in SCRIPTS.values())).hexdigest()[:12]
+    address = f"{PREFIX}/scripts/{version}/{script}"
+    return f'const script = await import(location.origin + "{address}");\nexport default script.{export};\n'

@@ -26,7 +26,7 @@ from frmc_app.workflows import basemaps, review_edits, review_view
 from frmc_core.errors import FrmcError
 
 PREFIX = "/api/editor"
-BUNDLE = Path(__file__).parent / "static" / "editor.js"
+SCRIPTS = {path.name: path for path in sorted(Path(__file__).with_name("static").glob("*.js"))}
 MAX_BODY_BYTES = 32_000_000
 
 _EDITS = TypeAdapter(list[review_edits.Edit])
@@ -49,8 +49,8 @@ def _log(store: Store, ticket: Ticket, request: Request, _body: bytes) -> Respon
 
 
 def _edits(store: Store, ticket: Ticket, _request: Request, body: bytes) -> Response:
-    review_edits.save(store, ticket.trajectory_id, ticket.author, _EDITS.validate_json(body))
-    return Response(status_code=204)
+    setbacks = review_edits.save(store, ticket.trajectory_id, ticket.author, _EDITS.validate_json(body))
+    return JSONResponse([asdict(each) for each in setbacks]) if setbacks else Response(status_code=204)
 
 
 def _basemap(store: Store, _ticket: Ticket, request: Request, body: bytes) -> Response:
@@ -87,13 +87,15 @@ def _route(name: str, handler: Handler, *methods: str) -> Route:
     return Route(f"{PREFIX}/{name}", endpoint, methods=methods, max_body_size=MAX_BODY_BYTES)
 
 
-def _bundle(_request: Request) -> Response:
-    # Pages ask for it with its hash in the query.
-    return FileResponse(BUNDLE, media_type="text/javascript", headers={"Cache-Control": "max-age=31536000, immutable"})
+def _script(request: Request) -> Response:
+    if (path := SCRIPTS.get(request.path_params["name"])) is None:
+        return Response(status_code=404)
+    return FileResponse(path, media_type="text/javascript", headers={"Cache-Control": "max-age=31536000, immutable"})
 
 
 ROUTES = [
-    Route(f"{PREFIX}/editor.js", _bundle),
+    # The folder is a hash of the scripts, which import each other by name.
+    Route(f"{PREFIX}/scripts/{{version}}/{{name}}", _script),
     _route("track", _track, "GET"),
     _route("log", _log, "GET"),
     _route("edits", _edits, "POST"),

@@ -34,6 +34,11 @@ def redeem(store: Store, signed: str) -> Ticket:
     return Ticket(trajectory_id, author)
 
 
+def holder(store: Store) -> str:
+    """A name for the person at work on this store, under which a browser keeps what is meant for them alone."""
+    return _signer(store).dumps(_bearer()).rpartition(".")[2]
+
+
 def _bearer() -> str:
     actor = access.current_actor()
     return actor.email if isinstance(actor, Visitor) else ""

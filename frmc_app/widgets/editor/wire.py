@@ -50,6 +50,7 @@ def log(found: Log, client: str) -> dict[str, Any]:
         "version": found.version,
         "revision": found.revision,
         "state": found.row.state,
+        "binned": found.row.deleted_at is not None,
         "notes": found.row.notes,
         "entries": [_entry(entry, client) for entry in found.entries],
     }
@@ -66,7 +67,7 @@ def _boundary(boundary: Parcel, inside: Index) -> dict[str, Any]:
 
 
 def _entry(entry: EntryRow, client: str) -> dict[str, Any]:
-    as_sent = entry.client == client and not entry.declined and not entry.refusal
+    as_sent = entry.client == client and entry.patch and not entry.declined and not entry.refusal
     columns = ("revision", "author", "browser", "client", "number", "action", "text", "declined", "refusal")
     return {column: getattr(entry, column) for column in columns} | {
         "time": f"{entry.created_at.isoformat(timespec='seconds')}Z",

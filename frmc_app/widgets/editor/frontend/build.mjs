@@ -1,18 +1,31 @@
-// Writes the bundle, and beside it the licences of the packages that went into it. With --check it only compares.
+// Writes the scripts, and beside them the licences of the packages that went in. With --check it only compares.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
-const { metafile, outputFiles } = await build({
-  entryPoints: ["src/main.ts"],
-  outfile: "../static/editor.js",
-  bundle: true,
-  minify: true,
-  format: "esm",
-  target: "es2022",
-  loader: { ".css": "text" },
+const bundle = (source, name, more) =>
+  build({
+    entryPoints: [`src/${source}.ts`],
+    outfile: `../static/${name}.js`,
+    bundle: true,
+    minify: true,
+    format: "esm",
+    target: "es2022",
+    loader: { ".css": "text" },
+    write: false,
+    ...more,
+  });
+
+// A page has one outbox, so the editor takes it from the courier's script.
+const sharedOutbox = {
+  name: "shared outbox",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.[./]*(data\/)?(outbox|tab)$/ }, () => ({ path: "./courier.js", external: true })),
+};
+const courier = await bundle("courier", "courier", { banner: { js: "/*! Built from ../frontend. */" } });
+const { metafile, outputFiles } = await bundle("main", "editor", {
   banner: { js: "/*! Built from ../frontend. Holds deck.gl and other packages: see LICENSES.txt. */" },
+  plugins: [sharedOutbox],
   metafile: true,
-  write: false,
 });
 
 const used = Object.entries(metafile.outputs["../static/editor.js"].inputs)
@@ -40,6 +53,7 @@ for (const folder of [...new Set(used.flatMap(folderOf))].sort()) {
 const sections = [...packagesByText].map(([text, packages]) => `${packages.join("\n")}\n\n${text}\n`);
 
 const outputs = {
+  "../static/courier.js": courier.outputFiles[0].text,
   "../static/editor.js": outputFiles[0].text,
   "../static/LICENSES.txt": sections.join(`\n${"=".repeat(80)}\n\n`),
 };

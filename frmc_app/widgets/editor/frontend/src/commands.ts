@@ -1,10 +1,12 @@
 /** Everything that a key or a button can do. Buttons, keys and the help are all made from this one table. */
 
+import type { Way } from "./data/history";
 import { FIELD, ROAD } from "./data/labels";
 import type { Panel, Tool } from "./desk";
 import { canReverse, labelInsideBoundaries, labelSelection, resetSelection, reverse } from "./editing";
 import type { Editor } from "./editor";
 import { type Colouring, COLOURINGS } from "./map/colours";
+import { describe } from "./ui/steps";
 
 export interface Command {
   label: string;
@@ -44,7 +46,16 @@ export function commandsOf(editor: Editor) {
     onTour = { enabled: () => guide.open.length > 0 };
   const brush = (factor: number) => desk.set({ brushPx: Math.max(4, Math.min(120, options.brushPx * factor)) });
 
-  const next = () => editor.host.open("next");
+  const next = () => editor.open("next");
+  const excluded = () => review.state === "excluded";
+
+  /** The step may lie outside the map, or change no label, so it is named. */
+  function turnBack(way: Way): void {
+    const step = reverse(desk, way);
+    if (!step) return;
+    const words = describe(step, desk.track.kept).replace(/^Redo, /, "");
+    editor.notices.tell("reversed", `${way === "undo" ? "Undone" : "Redone"}: ${words}.`);
+  }
 
   function escape(): void {
     if (editor.layers.open) editor.layers.toggle();
@@ -97,8 +108,8 @@ export function commandsOf(editor: Editor) {
       inside: command("Label all inside known boundaries as field", "shift+f", labelInside, {
         enabled: () => desk.track.boundaries.some(({ runs }) => runs.length > 0),
       }),
-      undo: command("Undo", "ctrl+z", () => reverse(desk, "undo"), { enabled: () => canReverse(desk, "undo") }),
-      redo: command("Redo", "ctrl+y ctrl+shift+z", () => reverse(desk, "redo"), {
+      undo: command("Undo", "ctrl+z", () => turnBack("undo"), { enabled: () => canReverse(desk, "undo") }),
+      redo: command("Redo", "ctrl+y ctrl+shift+z", () => turnBack("redo"), {
         enabled: () => canReverse(desk, "redo"),
       }),
     },
@@ -107,13 +118,15 @@ export function commandsOf(editor: Editor) {
       previousStop: command("Previous place", "p", () => guide.step(-1), onTour),
       keep: command("Keep its label", "y", () => guide.decide(false), onStop),
       flip: command("Flip its label", "x", () => guide.decide(true), onStop),
-      approve: command("Approve", "a", () => teamwork.approve(), { enabled: () => !review.excluded }),
-      approveAndNext: command("Approve and next", "shift+a", () => (review.excluded ? next() : teamwork.approve(next))),
+      approve: command("Approve", "a", () => teamwork.approve(), { enabled: () => !excluded() }),
+      approveAndNext: command("Approve and next", "shift+a", () =>
+        review.readOnly || excluded() ? next() : teamwork.approve(next),
+      ),
       reopen: command("Reopen", "shift+o", () => review.add("reopen"), {
         enabled: () => review.state === "approved" || review.state === "excluded",
       }),
       exclude: command("Exclude from training", "shift+e", () => review.add("exclude"), {
-        enabled: () => !review.excluded,
+        enabled: () => !excluded(),
       }),
     },
     Map: {
@@ -148,13 +161,15 @@ export function commandsOf(editor: Editor) {
       help: command("Keys and gestures", "?", () => editor.help.showModal()),
     },
   };
-  if (review.assignment.readOnly) {
-    const { keep, flip, approve, approveAndNext, reopen, exclude } = commands.Check;
-    for (const each of [...Object.values(commands.Label), keep, flip, approve, reopen, exclude]) {
-      each.enabled = () => false;
+  const { keep, flip, approve, approveAndNext, reopen, exclude } = commands.Check;
+  const onlyIf = (condition: () => boolean, some: Command[]) => {
+    for (const each of some) {
+      const { enabled } = each;
+      each.enabled = () => condition() && enabled?.() !== false;
     }
-    Object.assign(approveAndNext, { label: "Next", run: next });
-  }
+  };
+  onlyIf(() => !review.readOnly, [...Object.values(commands.Label), keep, flip, approve, reopen, exclude]);
+  onlyIf(() => !editor.justArrived, [approve, approveAndNext, exclude]);
   return commands;
 }
 

@@ -1,7 +1,7 @@
 /** The changes that a reviewer can make to labels. */
 
-import type { Action } from "./data/api";
-import { nextReversals, restoration, reversal } from "./data/history";
+import type { Action, Entry } from "./data/api";
+import { nextReversals, restoration, RESTORED, reversal, stateAfter, type Way } from "./data/history";
 import { corrected, FIELD, RESET } from "./data/labels";
 import { encode, UNTOUCHED } from "./data/patch";
 import type { Desk } from "./desk";
@@ -13,7 +13,7 @@ function markSelection(desk: Desk, action: Action, mark: number): void {
     shown,
     track: { nearest, count },
   } = desk;
-  if (!desk.selected || desk.review.assignment.readOnly) return;
+  if (!desk.selected || desk.review.readOnly) return;
   const patch = encode(count, (i) => (selection[shown[i] || nearest[i] < 0 ? i : nearest[i]] ? mark : UNTOUCHED));
   desk.review.add(action, patch);
   desk.clearSelection();
@@ -34,19 +34,26 @@ export function labelInsideBoundaries({ review, track }: Desk): number {
   return changed;
 }
 
-export function canReverse({ review }: Desk, way: "undo" | "redo"): boolean {
+export function canReverse({ review }: Desk, way: Way): boolean {
   return nextReversals(review.entries, review.isMine)[way] !== undefined;
 }
 
-export function reverse({ review, track }: Desk, way: "undo" | "redo"): void {
+/** Returns the step that was taken back, or the one that was taken again. */
+export function reverse({ review, track }: Desk, way: Way): Entry | undefined {
   const { entries, isMine } = review;
   const place = nextReversals(entries, isMine)[way];
-  if (place !== undefined) review.add(way, reversal(entries, place, track.count, isMine));
+  if (place === undefined) return;
+  const { action, patch, text } = reversal(entries, place, track.count, way, isMine);
+  const added = review.add(action, patch, text);
+  return way === "undo" ? entries[place] : added;
 }
 
-/** Put the labels back as they were after the first `length` entries. Returns whether that changed any. */
+/** Put the labels, and an approval, back as they were after the first `length` entries. Returns whether any differed. */
 export function restore({ review }: Desk, length: number): boolean {
-  const patch = restoration(review.entries, length, review.marks);
+  const { entries } = review;
+  const patch = restoration(entries, length, review.marks);
   if (patch.length) review.add("restore", patch, length ? `step ${length}` : "the start");
-  return patch.length > 0;
+  const approves = review.state === "in_review" && entries.slice(0, length).reduce(stateAfter, "new") === "approved";
+  if (approves) review.add("approve", [], patch.length ? RESTORED : "");
+  return patch.length > 0 || approves;
 }

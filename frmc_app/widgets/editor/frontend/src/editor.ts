@@ -18,7 +18,9 @@ import { bindKeys, button } from "./ui/keys";
 import { LayersMenu } from "./ui/layers";
 import { footnotes, legend, readout } from "./ui/legend";
 import { Notices } from "./ui/notices";
+import { connected, reviewAddress } from "./ui/page";
 import { Panels } from "./ui/panels";
+import { Pause } from "./ui/pause";
 import { prompt } from "./ui/prompt";
 import { Theme } from "./ui/theme";
 
@@ -32,7 +34,12 @@ export interface Host {
   open(trajectory: number | "next"): void;
 }
 
+/** Whether the editor before this one was left by "Next". */
+let cameByNext = false;
+
 export class Editor {
+  /** Until the reviewer can have seen it, a key or click that was meant for the one before decides nothing. */
+  justArrived = cameByNext;
   readonly notices = new Notices();
   readonly desk: Desk;
   readonly theme: Theme;
@@ -63,7 +70,7 @@ export class Editor {
       this.commands.Map.frame.run();
       this.notices.tell("tour", "That was the last place. If the whole looks right, approve it.");
     });
-    this.teamwork = new Teamwork(desk, this.notices, this.reveal);
+    this.teamwork = new Teamwork(desk, this.notices, this.reveal, (trajectory) => this.open(trajectory));
     this.commands = commandsOf(this);
     this.layers = new LayersMenu(this);
     this.panels = new Panels(this);
@@ -74,6 +81,21 @@ export class Editor {
     this.map.start();
     bindKeys(this);
     if (host.at !== null) this.guide.showAt(host.at);
+    const pause = new Pause(root);
+    if (cameByNext) pause.start(() => ((this.justArrived = false), desk.changed("status")));
+    cameByNext = false;
+  }
+
+  /** Leave for another trajectory. */
+  open(wanted: number | "next"): void {
+    const { review } = this.desk;
+    cameByNext = wanted === "next";
+    if (review.offline) this.notices.tell("offline", "Another trajectory can be opened once the server is back.");
+    else if (connected()) this.host.open(wanted);
+    else {
+      const to = wanted === "next" ? this.host.queue.find(([id]) => id !== review.assignment.trajectory)?.[0] : wanted;
+      location.assign(to === undefined ? "/" : reviewAddress(to));
+    }
   }
 
   /** Follow the page, which has run again or changed its theme. */

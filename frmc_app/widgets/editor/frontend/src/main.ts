@@ -1,6 +1,7 @@
 /** The entry point, which Streamlit calls again on every run of the page and every change of theme. */
 
 import { explain } from "./data/api";
+import { outbox } from "./data/outbox";
 import { type Assignment, Review } from "./data/review";
 import { Editor, type Host } from "./editor";
 import { Basemap } from "./map/basemap";
@@ -9,13 +10,13 @@ import { h, put } from "./ui/dom";
 
 interface Component {
   parentElement: ShadowRoot;
-  data: Assignment & Omit<Host, "open">;
+  data: Assignment & Omit<Host, "open"> & { holder: string };
   setTriggerValue(name: string, value: unknown): void;
 }
 
 interface Mount {
   ticket: string;
-  readOnly: boolean;
+  viewer: boolean;
   host: Host;
   closing: AbortController;
   /** Tests and the benchmark find the editor on its root. */
@@ -26,10 +27,11 @@ const RETRY_MS = 2000;
 const FOOT_PX = 10;
 const mounts = new WeakMap<ShadowRoot, Mount>();
 
-export default function render({ parentElement, data, setTriggerValue }: Component): () => void {
-  const host: Host = { ...data, open: (trajectory) => setTriggerValue("open", trajectory) };
+export function editor({ parentElement, data, setTriggerValue }: Component): () => void {
+  const host: Host = { ...data, open: (to) => setTriggerValue("open", { from: data.trajectory, to }) };
+  outbox.start(data.holder);
   let mount = mounts.get(parentElement);
-  if (mount?.ticket === data.ticket && mount.readOnly === data.readOnly && !mount.closing.signal.aborted) {
+  if (mount?.ticket === data.ticket && mount.viewer === data.viewer && !mount.closing.signal.aborted) {
     mount.host = host;
     mount.root.editor?.update(host);
   } else {
@@ -37,7 +39,7 @@ export default function render({ parentElement, data, setTriggerValue }: Compone
     mount?.root.remove();
     mount = {
       ticket: data.ticket,
-      readOnly: data.readOnly,
+      viewer: data.viewer,
       host,
       closing: new AbortController(),
       root: h("div", { class: "editor", tabindex: -1 }),
@@ -45,10 +47,10 @@ export default function render({ parentElement, data, setTriggerValue }: Compone
     mounts.set(parentElement, mount);
     parentElement.adoptedStyleSheets = [sheet];
     parentElement.append(mount.root);
-    const { ticket, trajectory, author, readOnly } = data;
+    const { ticket, trajectory, name, author, viewer } = data;
     fillWindow(mount);
     closeConnectionDialogs(mount);
-    void open(mount, { ticket, trajectory, author, readOnly });
+    void open(mount, { ticket, trajectory, name, author, viewer });
   }
   // Streamlit also cleans up after a call that a newer one has overtaken, while the editor is still on the page.
   const { closing, root } = mount;

@@ -2,37 +2,48 @@
 
 import type { Entry } from "./data/api";
 import { freezing, type Labels } from "./data/labels";
+import { outbox, type Setback } from "./data/outbox";
 import { apply, encode, type Patch, size, UNTOUCHED } from "./data/patch";
-import { keep, recall } from "./data/storage";
+import { type Review, same } from "./data/review";
 import type { Desk } from "./desk";
 import { points } from "./ui/format";
 import type { Notices } from "./ui/notices";
+import { groupedSetbacks } from "./ui/setbacks";
 
-const TOLD = { approve: "approved", exclude: "excluded", reopen: "reopened", note: "wrote notes on" };
+const TOLD = {
+  approve: "approved",
+  exclude: "excluded",
+  include: "included",
+  reopen: "reopened",
+  note: "wrote notes on",
+};
+const GONE = {
+  bin: "This trajectory is in the bin. It can be edited once it is restored in the library.",
+  erased: "This trajectory has been erased.",
+};
 
 export class Teamwork {
   /** Changes that this reviewer has not been shown, and who made them. */
   private unseen: [string, Patch][] = [];
-  /** The parts of this reviewer's edits that gave way to someone else's. */
-  private gaveWay: Patch[] = [];
+  /** The names of the notices about what the server turned down. */
+  private told: string[] = [];
+  private place: Review["place"] = "library";
   private awaited?: { approval: Entry; then: () => void };
 
   constructor(
     private readonly desk: Desk,
     private readonly notices: Notices,
     private readonly reveal: (mask: Uint8Array) => void,
+    private readonly open: (trajectory: number) => void,
   ) {
     const { review } = desk;
     review.news = {
       labels: () => desk.changed("labels"),
       status: () => desk.changed("status"),
       entry: (entry, known) => (known ? this.confirm(entry) : this.hear(entry)),
-      rejected: (reason) => notices.warn("rejected", `An edit could not be saved. ${reason}`),
       track: (before) => this.adoptTrack(before),
     };
-    // An edit made offline may have met its fate while no page showed this trajectory.
-    const told = recall<number>(this.toldKey) ?? 0;
-    for (const entry of review.entries) if (entry.revision > told && review.isMine(entry)) this.confirm(entry);
+    desk.watch(["status"], () => (this.tellSetbacks(), this.tellPlace()));
   }
 
   /** Approve, and call `then` once the server has agreed. Changes not yet seen are shown instead. */
@@ -41,11 +52,16 @@ export class Teamwork {
     if (this.unseen.length) {
       this.showUnseen();
       this.notices.warn("others", "Not approved yet: these labels were just changed. Check them, then approve.");
-    } else if (review.state === "approved" && !review.pending.length) then();
-    else {
-      ["others", "refusal"].forEach((name) => this.notices.remove(name));
+    } else if (review.state !== "approved") {
+      this.notices.remove("others");
+      outbox.acknowledge(this.setbacksHere().filter(({ action }) => action === "approve"));
       this.awaited = { approval: review.add("approve", freezing(review.marks, review.labels.label)), then };
       this.desk.clearSelection();
+      if (review.offline) this.notices.tell("offline", "The approval is sent when the server is back.");
+    } else {
+      const approval = review.pending.findLast(({ action }) => action === "approve");
+      if (approval && !review.offline) this.awaited = { approval, then };
+      else then();
     }
   }
 
@@ -65,12 +81,49 @@ export class Teamwork {
       encode(count, (i) => marks[i]),
       "over another reviewer's",
     );
-    this.gaveWay = [];
-    this.notices.remove("clash");
+    outbox.acknowledge(this.setbacksHere().filter((setback) => patches.includes(this.declinedOf(setback)!)));
   }
 
-  private get toldKey(): string {
-    return `told.${this.desk.review.assignment.ticket}`;
+  private setbacksHere(): Setback[] {
+    return outbox.setbacks().filter(({ trajectory }) => trajectory === this.desk.review.assignment.trajectory);
+  }
+
+  private declinedOf(setback: Setback): Patch | undefined {
+    return this.desk.review.entries.find((entry) => entry.revision && same(entry, setback))?.declined;
+  }
+
+  /** Keep a notice up for all that the server has turned down, here or on any other trajectory. */
+  private tellSetbacks(): void {
+    const { trajectory: here } = this.desk.review.assignment,
+      names: string[] = [];
+    for (const { text, setbacks } of groupedSetbacks(outbox.setbacks(), here)) {
+      const [{ trajectory, refusal }] = setbacks;
+      const patches = trajectory === here && !refusal ? setbacks.map((each) => this.declinedOf(each) ?? []) : [];
+      // The log, which has the points, comes a moment after the answer.
+      if (patches.some((patch) => !patch.length)) continue;
+      const words = patches.length
+        ? `Another reviewer had just relabelled ${this.pointsOf(patches)} of your edit. Their labels were kept.`
+        : text;
+      const name = `setback ${trajectory} ${setbacks.length} ${words}`;
+      names.push(name);
+      if (this.told.includes(name)) continue;
+      const choices: Record<string, () => void> = patches.length
+        ? { Show: () => this.show(patches), "Use mine": () => this.insist(patches) }
+        : trajectory === here
+          ? {}
+          : { Open: () => this.open(trajectory) };
+      this.notices.warn(name, words, choices, () => outbox.acknowledge(setbacks));
+    }
+    for (const name of this.told) if (!names.includes(name)) this.notices.remove(name);
+    this.told = names;
+  }
+
+  private tellPlace(): void {
+    const { place } = this.desk.review;
+    if (place === this.place) return;
+    this.place = place;
+    if (place === "library") this.notices.remove("place");
+    else this.notices.warn("place", GONE[place]);
   }
 
   private pointsOf(patches: Patch[]): string {
@@ -98,23 +151,20 @@ export class Teamwork {
     if (changed.length) this.announce("The new prediction", changed);
   }
 
-  private hear({ action, author, patch, refusal }: Entry): void {
-    if (refusal) return;
-    if (action in TOLD) this.notices.tell("state", `${author} ${TOLD[action as keyof typeof TOLD]} this trajectory.`);
+  private hear(entry: Entry): void {
+    const { action, author, patch, refusal } = entry;
+    if (refusal) {
+      // Another tab of this browser has left a setback, which says the same.
+      const told = outbox.setbacks().some((setback) => same(setback, entry));
+      if (action === "approve" && !told) this.notices.warn("state", `${author}'s approval was refused. ${refusal}`);
+    } else if (action in TOLD)
+      this.notices.tell("state", `${author} ${TOLD[action as keyof typeof TOLD]} this trajectory.`);
     else if (patch.length) this.announce(author, patch);
   }
 
-  private confirm({ action, client, number, declined, refusal, revision }: Entry): void {
-    const { review } = this.desk,
-      clash = declined.length > 0 && action !== "dismiss";
-    if (refusal || clash) keep(this.toldKey, revision);
-    if (refusal) this.notices.warn("refusal", `${action === "approve" ? "Not approved" : "Not applied"}. ${refusal}`);
-    else if (clash) {
-      const patches = (this.gaveWay = this.notices.has("clash") ? [...this.gaveWay, declined] : [declined]);
-      const text = `Another reviewer had just relabelled ${this.pointsOf(patches)} of your edit. Their labels were kept.`;
-      this.notices.warn("clash", text, { Show: () => this.show(patches), "Use mine": () => this.insist(patches) });
-    } else if (this.awaited?.approval.client === client && this.awaited.approval.number === number) {
-      if (review.state === "approved" && !review.pending.length) this.awaited.then();
-    }
+  private confirm(entry: Entry): void {
+    const { review } = this.desk;
+    if (!this.awaited || !same(this.awaited.approval, entry) || entry.refusal) return;
+    if (review.state === "approved" && !review.pending.length) this.awaited.then();
   }
 }

@@ -11,6 +11,7 @@ export type Action =
   | "approve"
   | "reopen"
   | "exclude"
+  | "include"
   | "note"
   | "mend"
   | "dismiss"
@@ -19,6 +20,7 @@ export type Action =
 export type State = "new" | "in_review" | "approved" | "excluded";
 
 export interface Edit {
+  /** The name of the tab. */
   browser: string;
   client: string;
   number: number;
@@ -48,6 +50,7 @@ export interface Log {
   version: number;
   revision: number;
   state: State;
+  binned: boolean;
   notes: string;
   entries: (Omit<Entry, "patch"> & { patch: Patch | null })[];
 }

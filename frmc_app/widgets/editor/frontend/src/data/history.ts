@@ -1,14 +1,34 @@
-/** Undo, redo and restore. Each is one more patch, worked out from the log, so all of them survive a reload. */
+/** Undo, redo and restore. Each is one more edit, worked out from the log, so all of them survive a reload. */
 
-import type { Entry } from "./api";
+import type { Action, Entry, State } from "./api";
+import { NO_MARK } from "./labels";
 import { apply, encode, type Patch, UNTOUCHED } from "./patch";
 
+export type Way = "undo" | "redo";
 type IsMine = (entry: Entry) => boolean;
 
-const STEPS = ["label", "reset", "restore", "mend"];
+/** The text of the approval that goes with restoring an approved step. The two are taken back as one. */
+export const RESTORED = "restored";
+
+/** These change no label, so they are reversed by their opposite, whose text is the way. */
+const VERDICTS: Action[] = ["approve", "reopen", "exclude", "include", "dismiss"];
 
 export function replay(entries: Entry[], count: number): Int8Array {
   return entries.reduce((marks, { patch }) => apply(marks, patch), new Int8Array(count));
+}
+
+/** As `record` in `workflows/review.py`, which alone knows when an approval stands again. */
+export function stateAfter(state: State, { action, patch, refusal }: Entry): State {
+  if (refusal) return state;
+  if (action === "exclude") return "excluded";
+  if (action === "reopen" || action === "include") return "in_review";
+  if (state === "excluded") return state;
+  return action === "approve" ? "approved" : patch.length ? "in_review" : state;
+}
+
+export function wayOf({ action, text }: Entry): Way | undefined {
+  const way = VERDICTS.includes(action) ? text : action;
+  return way === "undo" || way === "redo" ? way : undefined;
 }
 
 /** The places in `entries` of what undo and redo would reverse next, if anything. */
@@ -16,29 +36,43 @@ export function nextReversals(entries: Entry[], isMine: IsMine): { undo?: number
   const done: number[] = [];
   let undone: number[] = [];
   entries.forEach((entry, place) => {
-    if (!isMine(entry) || entry.refusal) return;
-    if (entry.action === "undo") {
+    const { action, refusal, text } = entry;
+    if (!isMine(entry) || refusal || action === "note" || (action === "approve" && text === RESTORED)) return;
+    const way = wayOf(entry);
+    if (way === "undo") {
       // An approval is not redone: it is given again, by someone who looks at the labels.
       if (entries[done.pop() ?? -1]?.action !== "approve") undone.push(place);
-    } else if (entry.action === "redo") {
-      undone.pop();
-      done.push(place);
-    } else if (STEPS.includes(entry.action) || (entry.action === "approve" && entry.patch.length)) {
-      undone = [];
+    } else {
+      if (way) undone.pop();
+      else undone = [];
       done.push(place);
     }
   });
   return { undo: done.at(-1), redo: undone.at(-1) };
 }
 
-/** The patch that takes back one entry, except where somebody else has corrected its points since. */
-export function reversal(entries: Entry[], place: number, count: number, isMine: IsMine): Patch {
-  const before = replay(entries.slice(0, place), count);
-  const touched = apply(new Uint8Array(count), entries[place].patch, 1);
+/** The action, patch and text that take back one entry, except where somebody else has corrected its points since. */
+export function reversal(entries: Entry[], place: number, count: number, way: Way, isMine: IsMine) {
+  const { action, patch, declined } = entries[place],
+    earlier = entries.slice(0, place);
+  const step = (action: Action, patch: Patch = []) => ({ action, patch, text: action === way ? "" : way });
+  const changes = (touched: Uint8Array, before: Int8Array) =>
+    encode(count, (i) => (touched[i] ? before[i] : UNTOUCHED));
+
+  if (action === "dismiss") {
+    const dismissals = earlier.filter((entry) => entry.action === "dismiss");
+    const before = dismissals.reduce((marks, each) => apply(marks, each.declined), new Int8Array(count).fill(NO_MARK));
+    return step("dismiss", changes(apply(new Uint8Array(count), declined, 1), before));
+  }
+  if (action === "exclude") return step("include");
+  if (action === "include") return step("exclude");
+  if (action === "reopen") return step(earlier.reduce(stateAfter, "new") === "excluded" ? "exclude" : "approve");
+  if (action === "approve" && !patch.length) return step("reopen");
+  const touched = apply(new Uint8Array(count), patch, 1);
   for (const later of entries.slice(place + 1)) {
     if (!isMine(later) && later.action !== "approve") apply(touched, later.patch, 0);
   }
-  return encode(count, (i) => (touched[i] ? before[i] : UNTOUCHED));
+  return step(way, changes(touched, replay(earlier, count)));
 }
 
 /** The patch that turns `marks` into what they were after the first `length` entries. */

@@ -1,19 +1,18 @@
 /** One trajectory's review: the server's log, followed by this browser's edits that the log does not have yet. */
 
-import { type Action, type Entry, explain, type Log, request, type State } from "./api";
+import { type Action, type Entry, explain, type Log, Refused, request, type State } from "./api";
+import { stateAfter } from "./history";
 import { type Labels, resolve } from "./labels";
-import { type Letter, outbox } from "./outbox";
+import { type Address, type Letter, outbox } from "./outbox";
 import { apply, type Patch } from "./patch";
+import { client, tab } from "./tab";
 import { loadTrack, type Track } from "./track";
 
 const POLL_MS = 1500;
 
-export interface Assignment {
-  ticket: string;
-  trajectory: number;
-  author: string;
-  /** For a viewer, whose edits the server would refuse. */
-  readOnly: boolean;
+export interface Assignment extends Address {
+  /** Whose edits the server would refuse. */
+  viewer: boolean;
 }
 
 export interface News {
@@ -23,16 +22,18 @@ export interface News {
   status(): void;
   /** An entry reached the log after the page was opened. It is `known` if it was on screen already. */
   entry(entry: Entry, known: boolean): void;
-  rejected(reason: string): void;
 }
 
-const same = (a: Pick<Entry, "client" | "number">, b: typeof a) => a.client === b.client && a.number === b.number;
+export const same = (a: Pick<Entry, "client" | "number">, b: typeof a) =>
+  a.client === b.client && a.number === b.number;
 
 export class Review {
   track!: Track;
   marks!: Int8Array;
   labels!: Labels;
-  state: State = "new";
+  /** As the server last gave it. */
+  savedState: State = "new";
+  place: "library" | "bin" | "erased" = "library";
   notes = "";
   revision = 0;
   /** Why the last poll failed; empty if it did not. */
@@ -58,9 +59,7 @@ export class Review {
     const review = new Review(assignment, outbox.waiting());
     await review.load();
     // What is neither in the log nor still waiting was sent meanwhile, and comes with a poll, or is another database's.
-    const waiting = outbox.waiting();
-    review.pending = review.pending.filter((entry) => waiting.some(({ edit }) => same(edit, entry)));
-    review.recompute();
+    review.drop(review.notWaiting(review.pending));
     if (!closing.aborted) review.follow(closing);
     return review;
   }
@@ -69,18 +68,25 @@ export class Review {
     return [...this.log, ...this.pending];
   }
 
-  /** Whether it is excluded, or will be once the waiting edits arrive. */
-  get excluded(): boolean {
-    const verdict = this.pending.findLast(({ action }) => action === "exclude" || action === "reopen");
-    return verdict ? verdict.action === "exclude" : this.state === "excluded";
+  /** As it will be once the waiting edits arrive. */
+  get state(): State {
+    return this.pending.reduce(stateAfter, this.savedState);
   }
 
-  /** Reviewers may share a name, so the browser counts too. A step taken on another page has none. */
-  readonly isMine = ({ author, browser }: Entry): boolean =>
-    author === this.assignment.author && (browser ?? outbox.browser) === outbox.browser;
+  get readOnly(): boolean {
+    return this.assignment.viewer || this.place !== "library";
+  }
+
+  get offline(): boolean {
+    return this.trouble !== "" || (outbox.trouble !== "" && outbox.waiting().length > 0);
+  }
+
+  /** Whether a step was taken in this tab, by the person who is at it now. */
+  readonly isMine = ({ author, browser }: Entry): boolean => author === this.assignment.author && browser === tab;
 
   add(action: Action, patch: Patch = [], text = "", seen = this.revision): Entry {
-    const earlier = this.pending.filter(({ client }) => client !== outbox.client);
+    if (action === "note") seen = Math.min(seen, ...this.withdrawDrafts());
+    const earlier = this.pending.filter((entry) => entry.client !== client);
     const inherited = Object.fromEntries(earlier.map(({ client, number }) => [client, number]));
     const entry = asEntry(outbox.post(this.assignment, { action, patch, text, seen, inherited }));
     this.pending.push(entry);
@@ -89,21 +95,27 @@ export class Review {
     return entry;
   }
 
+  /** New notes take the place of this tab's unsent ones. Returns the revisions that those started from. */
+  private withdrawDrafts(): number[] {
+    const isDraft = (entry: Entry) => entry.action === "note" && this.isMine(entry);
+    const drafts = outbox.waiting().filter(({ edit }) => this.pending.some((own) => isDraft(own) && same(own, edit)));
+    for (const { edit } of drafts) outbox.withdraw(edit);
+    this.pending = this.pending.filter((entry) => !drafts.some(({ edit }) => same(edit, entry)));
+    return drafts.map(({ edit }) => edit.seen);
+  }
+
   private follow(closing: AbortSignal): void {
     const timer = setInterval(() => document.hidden || this.poll(), POLL_MS);
-    const listener = (rejected?: { letter: Letter; reason: string }) => {
-      if (rejected) {
-        this.pending = this.pending.filter((entry) => !same(entry, rejected.letter.edit));
-        this.recompute();
-        this.news?.rejected(rejected.reason);
-      }
+    const listener = () => {
       this.news?.status();
       if (!outbox.trouble) this.poll();
     };
+    outbox.editors++;
     outbox.listeners.add(listener);
     closing.addEventListener("abort", () => {
       clearInterval(timer);
       outbox.listeners.delete(listener);
+      outbox.editors--;
       this.news = undefined;
     });
   }
@@ -114,21 +126,28 @@ export class Review {
     this.pollWaiting = true;
     this.polls = this.polls.then(async () => {
       this.pollWaiting = false;
-      const before = this.summary();
+      const before = this.summary(),
+        settled = this.notWaiting(this.pending);
       try {
-        const log = await this.fetchLog(this.revision, outbox.client);
-        if (log.version === this.track.version && log.revision >= this.revision) this.absorb(log, this.revision);
+        const log = await this.fetchLog(this.revision, client);
+        // The log leaves out this page's own patches, which are at hand unless the editor was opened anew since.
+        const whole = log.entries.every((sent) => sent.patch || this.pending.some((own) => same(own, sent)));
+        if (whole && log.version === this.track.version && log.revision >= this.revision)
+          this.absorb(log, this.revision);
         else await this.load();
+        // What had left the outbox before this request and is still not in the log was dropped, maybe by another tab.
+        this.drop(settled);
         this.trouble = "";
       } catch (error) {
-        this.trouble = explain(error);
+        if (error instanceof Refused && error.status === 410) this.place = "erased";
+        else this.trouble = explain(error);
       }
       if (before !== this.summary()) this.news?.status();
     });
   }
 
   private summary(): string {
-    return [this.revision, this.state, this.trouble, this.notes].join();
+    return [this.revision, this.savedState, this.place, this.trouble, this.notes, this.pending.length].join();
   }
 
   private async fetchLog(after: number, client: string): Promise<Log> {
@@ -138,12 +157,13 @@ export class Review {
   private async load(): Promise<void> {
     const [track, log] = await Promise.all([loadTrack(this.assignment.ticket), this.fetchLog(0, "")]);
     if (track.version !== log.version) return this.load();
-    const before = this.labels;
-    this.track = track;
+    const before = this.labels,
+      replaced = track.version !== this.track?.version;
+    if (replaced) this.track = track;
     this.log = [];
     this.confirmed = new Int8Array(track.count);
     this.absorb(log, this.revision, true);
-    this.news?.track(before);
+    if (replaced) this.news?.track(before);
   }
 
   private absorb(log: Log, told: number, changed = false): void {
@@ -151,14 +171,27 @@ export class Review {
       const place = this.pending.findIndex((entry) => same(entry, sent));
       const [own] = place < 0 ? [] : this.pending.splice(place, 1);
       const entry = { ...sent, patch: sent.patch ?? own.patch };
-      changed ||= sent.patch !== null;
+      changed ||= sent.patch !== null && sent.patch.length + (own?.patch.length ?? 0) > 0;
       apply(this.confirmed, entry.patch);
-      return { entry, known: own !== undefined };
+      return { entry, known: own !== undefined || sent.client === client };
     });
     this.log = this.log.concat(arrived.map(({ entry }) => entry));
-    ({ state: this.state, notes: this.notes, revision: this.revision } = log);
+    this.place = log.binned ? "bin" : "library";
+    ({ state: this.savedState, notes: this.notes, revision: this.revision } = log);
     if (changed) this.recompute();
     for (const { entry, known } of arrived) if (entry.revision > told) this.news?.entry(entry, known);
+  }
+
+  private notWaiting(entries: Entry[]): Entry[] {
+    const waiting = new Set(outbox.waiting().map(({ edit }) => `${edit.client}.${edit.number}`));
+    return entries.filter(({ client, number }) => !waiting.has(`${client}.${number}`));
+  }
+
+  private drop(entries: Entry[]): void {
+    const left = this.pending.filter((entry) => !entries.includes(entry));
+    if (left.length === this.pending.length) return;
+    this.pending = left;
+    this.recompute();
   }
 
   private recompute(): void {

@@ -69,7 +69,7 @@ export function schemeOf({ options, review, track, timeline }: Desk, palette: Pa
     case "disagreement":
       return {
         colours: [neutral, road, field],
-        names: ["As the model says", "Road, model says field", "Field, model says road"],
+        names: ["As predicted", "Road, predicted field", "Field, predicted road"],
         of: (i) => (label[i] === track.predicted[i] ? 0 : 1 + label[i]),
       };
     default:

@@ -13,6 +13,7 @@ import { schemeOf } from "./colours";
 import { compose } from "./scene";
 import { SpriteLayer } from "./sprite-layer";
 import { thinner } from "./thinning";
+import { tileTrouble } from "./tile-trouble";
 
 const BUDGET = { gpu: 150_000, software: 20_000 };
 const FLAT = { depthCompare: "always", depthWriteEnabled: false } as const;
@@ -96,9 +97,12 @@ export class TrackMap {
       maxZoom: tiles.max_zoom,
       // Asks for no tiles of the places that the camera only flies over.
       debounceTime: 100,
-      onTileLoad: () => this.notices.remove("tiles"),
-      onTileError: () => {
-        if (this.failingTiles !== tiles) this.notices.warn("tiles", "Tiles of the base map could not be fetched.");
+      onTileLoad: () => {
+        this.notices.remove("tiles");
+        this.failingTiles = undefined;
+      },
+      onTileError: (error: { response?: Response }) => {
+        if (this.failingTiles !== tiles) this.notices.warn("tiles", tileTrouble(tiles.url, error.response?.status));
         this.failingTiles = tiles;
       },
       renderSubLayers: ({

@@ -23,7 +23,7 @@ interface Drag {
 
 export class Strip {
   readonly element: HTMLElement;
-  readonly canvas = h("canvas", { role: "img", "aria-label": "Speed, labels and the model's doubt over time" });
+  readonly canvas = h("canvas", { role: "img", "aria-label": "Speed, labels and the prediction's doubt over time" });
   private drag?: Drag;
 
   constructor(

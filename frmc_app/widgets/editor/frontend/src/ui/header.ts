@@ -15,13 +15,21 @@ const STATES: Record<State, string> = {
   approved: "Approved",
   excluded: "Excluded",
 };
+const PLACES = { bin: "In the bin", erased: "Erased" };
+const WHY_VIEW_ONLY = {
+  library: "Editing takes the reviewer role.",
+  bin: "Restore it in the library to edit it.",
+  erased: "It has been erased from the bin.",
+};
 
 /** The mark's kind, its words, and what more there is to say. */
 function saving(review: Review): [string, string, string] {
   const waiting = outbox.waiting().length,
     trouble = waiting ? outbox.trouble : review.trouble;
   const unsaved = Math.max(waiting, review.pending.length) + +review.typing;
-  if (!trouble && review.assignment.readOnly) return ["saved", "View only", "Editing takes the reviewer role."];
+  const setbacks = outbox.setbacks().length;
+  if (!trouble && !waiting && setbacks) return ["offline", `${counted(setbacks, "edit")} turned down`, ""];
+  if (!trouble && !waiting && review.readOnly) return ["saved", "View only", WHY_VIEW_ONLY[review.place]];
   if (!trouble && (waiting || review.typing)) return ["saving", "Saving…", ""];
   if (!trouble) return ["saved", "Saved", "Every edit is in the database."];
   if (!unsaved) return ["offline", "Offline · all saved", trouble];
@@ -37,16 +45,16 @@ export function header(editor: Editor): HTMLElement {
     { review } = desk;
   const onchange = () => {
     editor.root.focus();
-    editor.host.open(Number(picker.value));
+    editor.open(Number(picker.value));
     // It names what is on the map, and the other one may never load.
     picker.value = `${review.assignment.trajectory}`;
   };
   const picker = h("select", { class: "picker", "aria-label": "Trajectory", onchange });
   const state = h("span", { class: "state" }),
     mark = h("span", { class: "saving", role: "status" });
-  const approve = button(desk, Check.approve, "framed"),
-    reopen = button(desk, Check.reopen, "framed");
-  const next = button(desk, Check.approveAndNext, "primary", Check.approveAndNext.label);
+  const approve = button(desk, Check.approve, "framed decides"),
+    reopen = button(desk, Check.reopen, "framed decides");
+  const next = button(desk, Check.approveAndNext, "primary decides", Check.approveAndNext.label);
   const notes = button(desk, Panels.notes);
 
   let listed: unknown;
@@ -56,11 +64,16 @@ export function header(editor: Editor): HTMLElement {
       put(picker, ...editor.host.queue.map(([value, name]) => h("option", { value }, name)));
       picker.value = `${review.assignment.trajectory}`;
     }
-    state.textContent = STATES[(state.dataset.state = review.state)];
+    // While the server answers, the badge waits for its word.
+    const shown = review.offline ? review.state : review.savedState;
+    state.textContent = review.place === "library" ? STATES[shown] : PLACES[review.place];
+    state.dataset.state = review.place === "library" ? shown : "excluded";
+    state.classList.toggle("unsent", shown !== review.savedState);
     [mark.dataset.kind, mark.textContent, mark.title] = saving(review);
     approve.hidden = Check.reopen.enabled!();
     reopen.hidden = !approve.hidden;
-    next.textContent = review.state === "approved" || review.excluded ? "Next" : Check.approveAndNext.label;
+    next.textContent =
+      review.readOnly || ["approved", "excluded"].includes(review.state) ? "Next" : Check.approveAndNext.label;
     notes.classList.toggle("dotted", review.notes !== "");
   });
   const rule = () => h("span", { class: "rule" });
@@ -78,7 +91,7 @@ export function header(editor: Editor): HTMLElement {
     notes,
     button(desk, Panels.help, "", icon("help")),
     rule(),
-    button(desk, Check.exclude, "", "Exclude"),
+    button(desk, Check.exclude, "decides", "Exclude"),
     approve,
     reopen,
     next,

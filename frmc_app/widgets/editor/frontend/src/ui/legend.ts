@@ -67,7 +67,7 @@ export function readout({ desk, map: { camera } }: Editor): HTMLElement {
         {},
         track.reason[i]
           ? `Removed: ${track.reasons[track.reason[i]]}`
-          : `Model: ${LABEL_NAMES[track.predicted[i]]}, ${sure} sure`,
+          : `Predicted: ${LABEL_NAMES[track.predicted[i]]}, ${sure} sure`,
       ),
       boundary !== undefined && h("div", {}, `In ${boundary.name}`),
     );

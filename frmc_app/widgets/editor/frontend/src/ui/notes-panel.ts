@@ -27,11 +27,11 @@ export function notesPanel({ desk: { review, closing } }: Editor): PanelView {
   }
   const placeholder = "Anything that the next reviewer should know";
   const text = h("textarea", { "aria-label": "Notes", maxlength: 10_000, placeholder, oninput, onblur: send });
-  text.readOnly = review.assignment.readOnly;
   addEventListener("pagehide", send, { signal: closing });
   closing.addEventListener("abort", send);
 
   function refresh(): void {
+    text.readOnly = review.readOnly;
     if (startedAt !== undefined) return;
     const unsent = review.pending.findLast(({ action }) => action === "note");
     const notes = unsent?.text ?? review.notes;

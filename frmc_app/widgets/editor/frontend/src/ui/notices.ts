@@ -16,14 +16,12 @@ export class Notices {
   }
 
   /** A message that stays until it is closed, with a button for each choice. */
-  warn(name: string, text: string, choices: Record<string, () => void> = {}): void {
-    const buttons = Object.entries(choices).map(([label, onclick]) => h("button", { class: "framed", onclick }, label));
-    const close = h("button", { "aria-label": "Close", onclick: () => this.remove(name) }, icon("close"));
+  warn(name: string, text: string, choices: Record<string, () => void> = {}, closed = () => {}): void {
+    const buttons = Object.entries(choices).map(([label, onclick]) =>
+      h("button", { class: "framed decides", onclick }, label),
+    );
+    const close = h("button", { "aria-label": "Close", onclick: () => (this.remove(name), closed()) }, icon("close"));
     this.add(name, h("div", { class: "notice warning card" }, h("span", {}, text), ...buttons, close));
-  }
-
-  has(name: string): boolean {
-    return this.shown.get(name)?.parentNode === this.element;
   }
 
   remove(name: string): void {

@@ -41,8 +41,8 @@ export function prompt({ desk, guide, commands: { Label, Check, Select } }: Edit
     "div",
     {},
     finding,
-    keyed(Check.keep, "framed", keep),
-    keyed(Check.flip, "framed", flip),
+    keyed(Check.keep, "framed decides", keep),
+    keyed(Check.flip, "framed decides", flip),
     keyed(Check.nextStop, "", "Skip"),
     button(desk, Select.escape, "", icon("close")),
   );
@@ -61,8 +61,8 @@ export function prompt({ desk, guide, commands: { Label, Check, Select } }: Edit
     const now = Guide.labelOf(stop),
       [label, other] = [LABEL_NAMES[now], LABEL_NAMES[1 - now]];
     const verdict = stop.suspect
-      ? `labelled ${label}, but the model says ${other}`
-      : `${label}, but the model is unsure`;
+      ? `labelled ${label}, but the label check says ${other}`
+      : `${label}, but the prediction is unsure`;
     finding.textContent = `${guide.progress(stop).join(" of ")} · ${points(desk.selected)}: ${verdict}`;
     keep.textContent = `Keep ${label}`;
     flip.textContent = `Make ${other}`;

@@ -64,7 +64,7 @@ export function segmentsPanel(editor: Editor): PanelView {
       },
       h("td", {}, h("i", { class: `swatch ${LABEL_NAMES[label]}` }), capital(LABEL_NAMES[label])),
       ...cells.map((text) => h("td", {}, text)),
-      h("td", {}, h("button", { tabindex: -1, onclick: flip }, `Make ${LABEL_NAMES[1 - label]}`)),
+      h("td", {}, h("button", { class: "decides", tabindex: -1, onclick: flip }, `Make ${LABEL_NAMES[1 - label]}`)),
     );
   }
 

@@ -1,0 +1,87 @@
+/** What pages without the editor need of it: waiting edits are sent and accounted for, and missing tiles explained. */
+
+import { outbox } from "./data/outbox";
+import { tab } from "./data/tab";
+import { tileTrouble } from "./map/tile-trouble";
+import { h, put } from "./ui/dom";
+import { counted } from "./ui/format";
+import { connected, reviewAddress } from "./ui/page";
+import { groupedSetbacks } from "./ui/setbacks";
+import style from "./styles/courier.css";
+
+export { outbox };
+export { client, tab } from "./data/tab";
+
+interface Component<Data> {
+  parentElement: ShadowRoot;
+  data: Data;
+  setStateValue(name: string, value: unknown): void;
+}
+
+/** Edits of a tab that is at work pass through the outbox too, and are no news. */
+const LATE_MS = 2000;
+const CHECK_MS = 500;
+
+let page: Component<{ holder: string; waiting: boolean }> | undefined;
+let shown = "";
+const banner = h("div", { class: "banner", role: "alert" });
+
+export function courier(component: NonNullable<typeof page>): void {
+  const first = !page;
+  page = component;
+  outbox.start(component.data.holder);
+  if (first) {
+    // Outside the app, so that it stays readable over a dialog.
+    const host = document.body.appendChild(h("div", { id: "frmc-courier", "data-react-aria-top-layer": "true" }));
+    host.attachShadow({ mode: "open" }).append(h("style", {}, style), banner);
+    outbox.listeners.add(refresh);
+    setInterval(refresh, CHECK_MS);
+  }
+  refresh();
+}
+
+function refresh(): void {
+  // The editor tells all this itself.
+  const quiet = outbox.editors > 0,
+    letters = quiet ? [] : outbox.waiting();
+  const late = letters.some(({ madeAt, edit }) => edit.browser === tab || Math.abs(Date.now() - madeAt) > LATE_MS);
+  if (late !== page!.data.waiting && connected()) page!.setStateValue("waiting", (page!.data.waiting = late));
+
+  const groups = quiet ? [] : groupedSetbacks(outbox.setbacks());
+  const waiting =
+    late &&
+    outbox.trouble !== "" &&
+    `Not saved yet: ${counted(letters.length, "edit")} made in this browser. ${outbox.trouble} ` +
+      "Figures and exports lack them until they arrive.";
+  const stamp = JSON.stringify([waiting, groups]);
+  if (stamp === shown) return;
+  shown = stamp;
+  put(
+    banner,
+    waiting && h("p", {}, waiting),
+    ...groups.map(({ text, setbacks }) =>
+      h(
+        "p",
+        {},
+        h("span", {}, text),
+        h("a", { href: reviewAddress(setbacks[0].trajectory) }, "Open"),
+        h("button", { onclick: () => outbox.acknowledge(setbacks) }, "Close"),
+      ),
+    ),
+  );
+}
+
+const checked = new WeakMap<ShadowRoot, string>();
+
+export function tileCheck({ parentElement, data: address }: Component<string>): void {
+  if (checked.get(parentElement) === address) return;
+  checked.set(parentElement, address);
+  const say = (text?: string) => {
+    if (checked.get(parentElement) !== address) return;
+    parentElement.replaceChildren(...(text ? [h("style", {}, style), h("p", { class: "tiles" }, text)] : []));
+  };
+  fetch(address).then(
+    ({ ok, status }) => say(ok ? undefined : tileTrouble(address, status)),
+    () => say(tileTrouble(address)),
+  );
+}

@@ -1,0 +1,29 @@
+/** The steps of the history, in words. */
+
+import type { Entry } from "../data/api";
+import { corrected, FIELD, ROAD } from "../data/labels";
+import { size } from "../data/patch";
+import { points } from "./format";
+
+export function describe({ action, patch, declined, text, refusal }: Entry, kept: Uint8Array): string {
+  if (refusal) return `${action === "approve" ? "Approval" : "Edit"} not applied. ${refusal}`;
+  const amount = points(size(patch, kept));
+  const only = (label: number) =>
+    patch.length > 0 && patch.every((value, k) => k % 3 < 2 || value === corrected(label));
+  const labelled = `${amount} ${only(FIELD) ? "to field" : only(ROAD) ? "to road" : "relabelled"}`;
+  return {
+    label: text ? `${labelled} (${text})` : labelled,
+    mend: `${labelled} (suspected error)`,
+    reset: `${amount} reset to the prediction`,
+    undo: `Undo, ${amount}`,
+    redo: `Redo, ${amount}`,
+    restore: `Back to ${text}, ${amount}`,
+    approve: "Approved",
+    reopen: "Reopened",
+    exclude: "Excluded",
+    include: "Included again",
+    note: text ? `Notes: ${text}` : "Notes cleared",
+    dismiss: `${declined[2] ? "Kept" : "Questioned"} the label of ${points(size(declined, kept))} (suspected error)`,
+    reorder: "The file was read again",
+  }[action];
+}
