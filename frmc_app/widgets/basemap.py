@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from db.store import Store
+from frmc_app.widgets.numbers import number_field
 from frmc_app.widgets.text import plain
 from frmc_app.workflows import basemaps
 from frmc_core.errors import FrmcError
@@ -35,10 +36,12 @@ def basemap_picker(store: Store) -> None:
 
 def _own_address(store: Store, choice: basemaps.Choice) -> None:
     with st.form("basemap-own", border=False):
-        url = st.text_input("Tile address", choice.url, placeholder="https://example.org/{z}/{x}/{y}.png")
-        attribution = st.text_input("Credit shown on the map", choice.attribution)
-        max_zoom = st.number_input("Deepest zoom level", 1, 24, choice.max_zoom)
-        if st.form_submit_button("Use this address"):
+        url = st.text_input(
+            "Tile address", choice.url, placeholder="https://example.org/{z}/{x}/{y}.png", key="basemap-url"
+        )
+        attribution = st.text_input("Credit shown on the map", choice.attribution, key="basemap-credit")
+        max_zoom = number_field("Deepest zoom level", choice.max_zoom, 1, 24, key="basemap-zoom")
+        if st.form_submit_button("Use this address") and max_zoom:
             _choose(store, basemaps.Choice("own", url, attribution, max_zoom))
 
 

@@ -8,6 +8,7 @@ import streamlit as st
 
 from db.store import Store, StoreError
 from frmc_app.access import Role, may
+from frmc_app.web.streamlit_internals import SCRIPT_ERROR_LOGGER
 from frmc_app.widgets.text import counted, plain
 from frmc_app.workflows import demo, prediction
 from frmc_core.errors import FrmcError
@@ -63,7 +64,7 @@ def log_refusals_briefly() -> None:
             record.msg, record.args, record.exc_info = "%s", (error,), None
         return isinstance(error, StoreError) or not isinstance(error, FrmcError)
 
-    logging.getLogger("streamlit.error_util").addFilter(is_fault)
+    logging.getLogger(SCRIPT_ERROR_LOGGER).addFilter(is_fault)
 
 
 def open_trajectory(page: str, trajectory_id: int) -> NoReturn:
@@ -72,7 +73,7 @@ def open_trajectory(page: str, trajectory_id: int) -> NoReturn:
 
 def demo_button(store: Store) -> None:
     if may(Role.REVIEWER) and st.button(
-        "Load demo data", icon=":material/science:", help="Twelve simulated days, which one click removes again."
+        "Load demo data", icon=":material/science:", help="Twelve simulated days, which the library can remove again."
     ):
         with st.spinner("Simulating twelve working days"):
             demo.load(store)

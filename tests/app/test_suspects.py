@@ -61,7 +61,7 @@ def test_a_dismissal_changes_no_label_and_outlasts_the_next_training(store, day)
 def test_a_verdict_from_a_stale_list_is_refused(store, day):
     stale = suspects.ranked(store)[0]
     correct(store, day, slice(150, 160), 0)
-    with pytest.raises(FrmcError, match="tester made these points road meanwhile"):
+    with pytest.raises(FrmcError, match="tester edited these points meanwhile"):
         suspects.decide(store, stale, "ana", accept=True)
     assert not labels_of(store, day).label[150:190].any()
 

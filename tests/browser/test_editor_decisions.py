@@ -9,10 +9,9 @@ from playwright.sync_api import expect
 from frmc_app.workflows import basemaps, library, review_view
 from tests import review_day
 from tests.browser.editor import EDITS, LOG, EditorPage, cut
-from tests.browser.pages import button, go_to, see, settle
+from tests.browser.pages import button, click_until, go_to, see, settle
 from tests.days import labels_of, row_of
 from tests.review_day import PREDICTED, TRUTH, drawn_day, prediction_of, relabelled
-from tests.waiting import until
 
 NEEDS_WORKER = False
 WRONG = np.array(relabelled((range(150, 190), 0), (range(250, 280), 0), (range(450, 470), 1), start=TRUTH))
@@ -125,7 +124,7 @@ def test_undo_takes_back_this_tabs_last_decision_of_any_kind(page, server, suspe
     editor.press("y", "Escape", "Control+z")
     expect(editor.prompt).to_contain_text("Check 3 places")
     editor.wait_until_saved()
-    assert len(review_view.view(server.store, suspected).suspects) == 3
+    assert review_view.view(server.store, suspected).suspects[0].start == 150
     editor.press("Control+y")
     expect(editor.prompt).to_contain_text("Check 2 places")
     editor.approve()
@@ -174,11 +173,11 @@ def test_waiting_edits_go_out_from_any_page_which_tells_of_them_and_of_refusals(
     page.goto(server.url)
     banner = page.locator("#frmc-courier")
     expect(banner).to_contain_text("Not saved yet: 3 edits")
-    until(lambda: settle(page) or button(page, "Export").click() or page.get_by_role("dialog").count())
-    see(page, "A file made now lacks them")
+    warning = page.get_by_text("A file made now lacks them")
+    click_until(page, button(page, "Export"), None, warning)
     mend()
     expect(banner).to_contain_text("Not approved: <b>gone</b>. The trajectory was in the bin.")
-    expect(page.get_by_text("A file made now lacks them")).to_be_hidden()
+    expect(warning).to_be_hidden()
     assert (actions(server, day), row_of(server.store, day).notes) == (["label", "note"], "wet corner by the gate")
     page.reload()
     go_to(page, "Review")

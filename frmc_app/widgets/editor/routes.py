@@ -18,7 +18,7 @@ from starlette.routing import Route
 
 from db.store import Store, StoreError
 from db.trajectories import NotFound
-from frmc_app.access import Denied
+from frmc_app.access import Denied, NotSignedIn
 from frmc_app.home import current_store
 from frmc_app.widgets.editor import tickets, wire
 from frmc_app.widgets.editor.tickets import Ticket
@@ -69,7 +69,7 @@ def _answer(handler: Handler, request: Request, body: bytes) -> Response:
     except BadData:
         return PlainTextResponse("This page was opened by someone else, or on another database. Reload it.", 409)
     except Denied as error:
-        return PlainTextResponse(str(error), 403)
+        return PlainTextResponse(str(error), 401 if isinstance(error, NotSignedIn) else 403)
     except ValidationError:
         return PlainTextResponse("The request is not one that the editor makes.", 400)
     except NotFound as error:

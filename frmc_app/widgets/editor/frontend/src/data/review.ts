@@ -158,7 +158,7 @@ export class Review {
     const [track, log] = await Promise.all([loadTrack(this.assignment.ticket), this.fetchLog(0, "")]);
     if (track.version !== log.version) return this.load();
     const before = this.labels,
-      replaced = track.version !== this.track?.version;
+      replaced = track.version !== this.track?.version || log.revision < this.revision;
     if (replaced) this.track = track;
     this.log = [];
     this.confirmed = new Int8Array(track.count);
