@@ -15,8 +15,9 @@ from benchmarks.stock import stock_twin
 from frmc_core.cleaning import Cleaning
 from frmc_core.cores import torch_threads
 from frmc_core.models import shipped_bytes, shipped_model
+from frmc_core.models.devices import training_device
 from frmc_core.models.networks import PointNetwork
-from frmc_core.models.neural import NeuralModel, best_device
+from frmc_core.models.neural import NeuralModel
 from frmc_core.trajectory import FIELD, Trajectory
 
 POINTS = 11_500
@@ -55,7 +56,7 @@ def stock_points_per_s(points: int) -> float:
 
 
 def against_stock(results: Results, points: int) -> None:
-    paper, device, (day, cleaning) = paper_model(), best_device(), kept_day(points)
+    paper, device, (day, cleaning) = paper_model(), torch.device(training_device().kind), kept_day(points)
     features, is_field = (each.to(device) for each in inputs(paper, day, cleaning))
     ours = paper.network.to(device)
     stock = stock_twin(ours).to(device)

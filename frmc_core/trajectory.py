@@ -147,6 +147,15 @@ def on_globe(longitude: NDArray[np.float64], latitude: NDArray[np.float64]) -> N
     return placed
 
 
+def is_most(labels: int, points: int) -> bool:
+    """Whether so many labels stand for a whole trajectory. Fewer are mostly corrections, made where a model erred."""
+    return 2 * labels >= points
+
+
+def mostly_labelled(label: NDArray[np.int8]) -> bool:
+    return is_most(int(np.count_nonzero(label != UNLABELLED)), len(label))
+
+
 def _in_order(time: NDArray[np.datetime64]) -> bool:
     ticks = time.view(np.int64)
     if np.isnat(time[-1:]).any() or np.isnat(time[:1]).any():

@@ -14,8 +14,8 @@ st.title("Train", anchor=False)
 if not (shelf.versions or shelf.uploaded) and library.is_empty(store):
     frame.stop_as_empty(
         store,
-        "Retraining teaches the model your machines and fields, from trajectories that you approved or uploaded "
-        "with labels.",
+        "Retraining makes a new model for your machines and fields, from the labels that you approved, corrected or "
+        "uploaded.",
     )
 
 points, ratings = forms.linked_tabs("Field and road", "Quality")

@@ -27,7 +27,7 @@ def show(store: Store, compared: Sequence[Version]) -> None:
     )
     st.caption(f"The same {counted(len(summary.examples), 'trajectory')}, labels and folds for every method.")
     tables.show(methods)
-    _notes(compared)
+    show_notes(compared)
 
     cost, classes = st.columns(2, gap="medium")
     with cost:
@@ -52,7 +52,7 @@ def show(store: Store, compared: Sequence[Version]) -> None:
     tables.show(comparing.accuracy_grid(by_trajectory), most_rows=10)
 
 
-def _notes(compared: Sequence[Version]) -> None:
+def show_notes(compared: Sequence[Version]) -> None:
     """Each note once, with the methods that it is about unless that is all of them."""
     about: dict[str, list[str]] = {}
     for each in compared:

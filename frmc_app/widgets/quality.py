@@ -17,7 +17,7 @@ def retraining(store: Store) -> None:
         "The quality model rates each upload high, medium or low. It can learn from "
         f"**{counted(material.reviewed, 'rating')}** by reviewers, and from ratings that it derives from the labels of "
         f"**{counted(min(material.curated, quality_training.MOST_DERIVED), 'curated trajectory')}**. "
-        "To rate a trajectory, tick it in the library and choose More."
+        "A few corrections are not enough for that. To rate a trajectory, tick it in the library and choose More."
     )
     if job is not None and job.open:
         jobs.live_progress(store, job.id)

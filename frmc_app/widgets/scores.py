@@ -17,7 +17,8 @@ def show(store: Store, version: scoring.Version) -> None:
     tested = counted(int(summary.confusion.sum()) // repeats, "point")
     method = (
         f"{len(folds) // repeats}-fold cross-validation{f', {repeats} times over' if repeats > 1 else ''}: each of "
-        f"{tested} was predicted by a model that had not seen its trajectory."
+        f"{tested} was predicted by a test model that had not seen its trajectory. Version {version.number} itself was "
+        "then trained on all of them."
     )
     st.caption(plain(" ".join([method, *summary.notes])))
     versions.show_verdict(version)
@@ -74,7 +75,9 @@ def _figures(version: scoring.Version, folds: pd.DataFrame) -> None:
 
 def _worst(store: Store, version: scoring.Version) -> None:
     st.subheader(
-        "Worst trajectories", anchor=False, help="Either the model or the labels are wrong here. Both are worth a look."
+        "Worst trajectories",
+        anchor=False,
+        help="Either the test model or the labels are wrong here. Both are worth a look.",
     )
     with st.container(gap=None):
         for worst in scoring.worst_trajectories(store, version).head(_WORST_SHOWN).to_dict("records"):

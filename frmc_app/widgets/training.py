@@ -7,7 +7,7 @@ import streamlit as st
 from db.store import Store
 from frmc_app.access import Role, may
 from frmc_app.identity import current_author
-from frmc_app.widgets import charts, forms, jobs
+from frmc_app.widgets import adjusting, charts, jobs
 from frmc_app.widgets.text import counted
 from frmc_app.workflows import training
 from frmc_core.models import DEFAULT_METHOD, METHODS
@@ -18,24 +18,25 @@ _FAMILIES = {1: "ConvTEBiLSTM and its baselines", 2: "From the trajectory qualit
 
 def launcher(store: Store) -> None:
     material = training.material(store)
-    noun = "simulated trajectory" if material.demo else "trajectory"
-    st.write(
-        f"**{counted(material.trajectories, noun)}** with {counted(material.points, 'point')} to learn from: "
-        "those approved, or uploaded with labels. An unreviewed prediction never trains."
-    )
+    st.write(_what_it_learns_from(material))
     launch = st.container()
     with st.expander("Compare methods"):
         methods = _ticked_methods()
     with st.expander("Advanced"):
-        settings = forms.controls(TrainingSettings(), key="training", places=cycle(st.columns(3)))
+        settings = adjusting.controls(TrainingSettings(), key="training", places=cycle(st.columns(3)))
     with launch:
+        whole = material.trajectories - material.partly_labelled
         too_few = material.trajectories < training.FEWEST_TRAJECTORIES
         if too_few:
             st.info("Training needs at least two, so that one can test the other. Approve more on the Review page.")
-        elif material.trajectories < settings.folds:
+        elif settings is None:
+            st.error("A number under Advanced is not allowed. Correct it to go on.")
+        elif whole < training.FEWEST_TRAJECTORIES:
+            st.warning("A fair test takes two trajectories that are approved or mostly labelled. Approve more first.")
+        elif whole < settings.folds:
             st.caption(
-                f"With fewer than {settings.folds} trajectories, cross-validation uses "
-                f"{material.trajectories} folds, one for each."
+                f"With fewer than {settings.folds} trajectories to test on, cross-validation uses {whole} folds, "
+                "one for each."
             )
         else:
             st.caption(
@@ -44,8 +45,11 @@ def launcher(store: Store) -> None:
             )
         with st.container(horizontal=True, vertical_alignment="center"):
             label = f"Compare {len(methods)} methods" if len(methods) > 1 else "Retrain"
-            blocked = too_few or not methods or not may(Role.ADMIN)
-            if st.button(label, key="start", type="primary", icon=":material/model_training:", disabled=blocked):
+            blocked = too_few or not methods or settings is None or not may(Role.ADMIN)
+            if (
+                st.button(label, key="start", type="primary", icon=":material/model_training:", disabled=blocked)
+                and settings
+            ):
                 training.start(store, methods, settings, current_author())
                 st.rerun()
             if not may(Role.ADMIN):
@@ -69,6 +73,20 @@ def loss_curves(curves: dict[str, object]) -> None:
             "Dotted: on the training trajectories. Solid: on some that are set aside to decide when to stop. "
             "Lower is better."
         )
+
+
+def _what_it_learns_from(material: training.Material) -> str:
+    noun = "simulated trajectory" if material.demo else "trajectory"
+    text = (
+        f"**{counted(material.trajectories, noun)}** with {counted(material.points, 'labelled point')} to learn from: "
+        "those approved, corrected, or uploaded with labels. An unreviewed prediction never trains."
+    )
+    if material.partly_labelled:
+        text += (
+            f" In {material.partly_labelled:,} of them less than half is labelled, such as by a few corrections: "
+            f"{counted(material.partly_points, 'point')} in all."
+        )
+    return text
 
 
 @st.fragment(run_every=1)

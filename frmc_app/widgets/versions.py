@@ -9,11 +9,11 @@ import streamlit as st
 
 from db.store import Store
 from frmc_app.access import Role, may
-from frmc_app.widgets import frame, tables
+from frmc_app.widgets import comparison, frame, tables
 from frmc_app.widgets.text import counted, plain
 from frmc_app.widgets.training import loss_curves
 from frmc_app.workflows import comparing, prediction, scoring, training
-from frmc_app.workflows.versions import download, upload_model, version_name
+from frmc_app.workflows.versions import download, in_a_sentence, upload_model, version_name
 from frmc_core.errors import FrmcError
 from frmc_core.models import DEFAULT_METHOD, METHODS, shipped_bytes
 from frmc_core.training.comparison import Outcome
@@ -57,8 +57,7 @@ def show_verdict(version: scoring.Version) -> None:
     verdict = version.summary.verdict
     if verdict is not None:
         show = {Outcome.BETTER: st.success, Outcome.WORSE: st.warning}.get(verdict.outcome, st.info)
-        rivals = f"{version_name(version.number)} against {_in_a_sentence(version.compared_with)}"
-        show(f"**{rivals}.** {plain(verdict.sentence)}")
+        show(plain(verdict.sentence))
 
 
 def show_outcome(status: training.Status, shelf: scoring.Shelf) -> None:
@@ -79,6 +78,7 @@ def show_outcome(status: training.Status, shelf: scoring.Shelf) -> None:
                 query_params={"version": str(ranked[0].number), "view": "Comparison"},
             )
         tables.show(comparing.method_table(ranked)[["Method", "Accuracy", "F1", "Inference (ms)", "Version"]])
+        comparison.show_notes(ranked)
         return
     for version in made:
         st.subheader(f"Version {version.number} is ready", anchor=False)
@@ -115,7 +115,7 @@ def activate_button(store: Store, shelf: scoring.Shelf, number: int | None) -> N
 def version_list(store: Store, shelf: scoring.Shelf) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Models", anchor=False)
-        back, admin = _in_a_sentence(shelf.previous), may(Role.ADMIN)
+        back, admin = in_a_sentence(shelf.previous), may(Role.ADMIN)
         if admin and shelf.previous != shelf.active and st.button(f"Go back to {back}", icon=":material/undo:"):
             _activate(store, shelf.previous)
         if admin and st.button("Add a model", type="tertiary", icon=":material/add:"):
@@ -178,10 +178,6 @@ def _upload_dialog(store: Store) -> None:
         if st.button("Add", type="primary"):
             number = upload_model(store, f"the built-in {method}", shipped_bytes(method))
             frame.done(f"The built-in {method} is version {number}. Activate it to use it.")
-
-
-def _in_a_sentence(number: int | None) -> str:
-    return "the built-in model" if number is None else f"version {number}"
 
 
 def _activate(store: Store, number: int | None) -> None:

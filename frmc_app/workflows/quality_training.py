@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sqlalchemy.orm import Session
 
-from db import qualities, settings, trajectories
+from db import curated, qualities, settings, trajectories
 from db.store import Store
 from db.tables.quality import QualityModelRow, QualityRow
 from frmc_app.access import Role, requires
@@ -28,7 +28,7 @@ _NOTHING = (
 
 @dataclass(frozen=True)
 class Material:
-    """How many trajectories have a reviewer's rating, and how many have curated labels to derive one from."""
+    """How many trajectories have a reviewer's rating, and how many have enough curated labels to derive one from."""
 
     reviewed: int
     curated: int
@@ -52,9 +52,9 @@ def _job(attempt: Attempt) -> None:
 
     store, lessons = attempt.store, []
     with store.read() as session:
-        curated = {row.id for row in trajectories.reported(session, curated=True)[-MOST_DERIVED:]}
+        labelled = set(_mostly_labelled(session)[-MOST_DERIVED:])
         reviewed = set(qualities.reviewed(session)) & {row.id for row in trajectories.reported(session)}
-        rows = qualities.of(session, curated | reviewed)
+        rows = qualities.of(session, labelled | reviewed)
     for done, number in enumerate(sorted(rows)):
         attempt.report(0.6 * done / len(rows), "Reading the ratings")
         row, example = rows[number], scoring.example(store, number)
@@ -74,7 +74,7 @@ def _job(attempt: Attempt) -> None:
 @requires(Role.VIEWER)
 def material(store: Store) -> Material:
     with store.read() as session:
-        return Material(len(qualities.reviewed(session)), trajectories.reported_totals(session, curated=True)[0])
+        return Material(len(qualities.reviewed(session)), len(_mostly_labelled(session)))
 
 
 @requires(Role.VIEWER)
@@ -108,6 +108,10 @@ def go_back(store: Store) -> None:
         changed = _changed(session, shipped_quality_model())
     with store.write() as session:
         _put_in_force(session, None, shipped_quality_model(), changed)
+
+
+def _mostly_labelled(session: Session) -> list[int]:
+    return [each.id for each in curated.listed(session) if each.mostly_labelled]
 
 
 def _changed(session: Session, model: QualityModel) -> list[int]:

@@ -1,7 +1,7 @@
 """Model versions with their cross-validated scores."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from db import models, predictions, run_inputs, trajectories
 from db.store import Store
 from db.tables.base import Json
+from db.tables.models import RunRow
 from frmc_app.access import Role, requires
 from frmc_app.workflows import review, versions
 from frmc_core.cleaning import Thresholds
@@ -20,7 +21,7 @@ from frmc_core.training.results import Summary
 
 @dataclass(frozen=True)
 class Version:
-    """A trained model. `created_at` is in UTC, and `compared_with` is the version that its verdict is about.
+    """A trained model. `created_at` is in UTC.
 
     Versions with the same `comparison` were cross-validated on the same labels and folds.
     """
@@ -31,7 +32,6 @@ class Version:
     created_at: datetime
     author: str
     demo: bool
-    compared_with: int | None
     settings: Json
     summary: Summary
     curves: Json
@@ -70,15 +70,20 @@ def shelf(store: Store) -> Shelf:
                 run.created_at,
                 run.author,
                 run.demo,
-                run.compared_model_id,
                 run.settings,
-                Summary.from_json(run.summary),
+                _summary(run),
                 run.curves,
             )
             for model, run in every
             if run is not None
         ]
         return Shelf(trained, uploaded, versions.active_version(session), versions.previous_version(session))
+
+
+def _summary(run: RunRow) -> Summary:
+    """Its verdict names both versions, and so stays true whichever is active now."""
+    summary, names = Summary.from_json(run.summary), map(versions.in_a_sentence, (run.model_id, run.compared_model_id))
+    return replace(summary, verdict=summary.verdict and summary.verdict.worded(*names))
 
 
 @requires(Role.VIEWER)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from db import settings, trajectories
+from db import curated, settings
 from db.store import Store
 from frmc_app.access import Role, requires
 from frmc_app.jobs.attempt import Attempt
@@ -20,6 +20,10 @@ from frmc_core.trajectory import Trajectory
 
 USUAL_TRAJECTORIES = 20
 _KEY = "sweep"
+_ONLY_CORRECTIONS = (
+    "No trajectory has labels on half of its points. Corrections lie where a prediction was wrong, so this accuracy "
+    "says little of whole days. Approve a trajectory for a fair test."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +40,11 @@ class Swept:
 def _job(attempt: Attempt) -> None:
     store = attempt.store
     with store.read() as session:
-        curated = [row.id for row in trajectories.reported(session, curated=True)]
+        every = curated.listed(session)
         version, thresholds = versions.active_version(session), prediction.thresholds_of(session)
-    chosen, fingerprints = np.random.default_rng(0).permutation(curated)[: attempt.parameters["most"]].tolist(), []
+    whole = [each.id for each in every if each.mostly_labelled]
+    drawn = np.random.default_rng(0).permutation(whole or [each.id for each in every])
+    chosen, fingerprints = drawn[: attempt.parameters["most"]].tolist(), []
 
     def labelled() -> Iterator[Trajectory]:
         for done, trajectory_id in enumerate(chosen):
@@ -49,16 +55,17 @@ def _job(attempt: Attempt) -> None:
 
     model = versions.model_of(store, version)
     rows = sweep(labelled(), model, thresholds).to_dict("records")
-    note = flattery_note(sum(seen(fingerprints, model.card.fingerprints)), len(fingerprints))
+    known, name = sum(seen(fingerprints, model.card.fingerprints)), versions.in_a_sentence(version).capitalize()
+    note = f"{flattery_note(known, len(fingerprints), name)} {'' if whole else _ONLY_CORRECTIONS}".strip()
     with attempt.finish() as session:
         settings.put(session, _KEY, {"rows": rows, "version": version, "count": len(fingerprints), "note": note})
 
 
 @requires(Role.ADMIN)
 def start(store: Store, most_trajectories: int, author: str) -> int:
-    """Sweep with the active model round the default thresholds, on so many curated trajectories drawn at random."""
+    """Sweep with the active model round the default thresholds, on so many labelled trajectories drawn at random."""
     with store.read() as session:
-        if not trajectories.reported_totals(session, curated=True)[0]:
+        if not curated.listed(session):
             raise FrmcError("A sweep needs labels to score. Approve a trajectory, or import a file that has labels.")
     return _job.start(store, "Sweep the cleaning thresholds", {"most": most_trajectories}, author)
 

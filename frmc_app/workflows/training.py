@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from sqlalchemy.orm import Session
 
-from db import trajectories
+from db import curated
 from db.store import Store
 from db.tables.base import Json
 from db.tables.jobs import JobRow, JobState
@@ -27,11 +27,18 @@ FEWEST_TRAJECTORIES = 2
 
 @dataclass(frozen=True)
 class Material:
-    """What a retrain would learn from."""
+    """What a retrain would learn from.
+
+    Attributes:
+        points: those with a label.
+        partly_labelled, partly_points: how many of the trajectories have labels on less than half, and those labels.
+    """
 
     trajectories: int
     points: int
     demo: bool
+    partly_labelled: int = 0
+    partly_points: int = 0
 
 
 @dataclass(frozen=True)
@@ -67,7 +74,10 @@ class Status:
 @requires(Role.VIEWER)
 def material(store: Store) -> Material:
     with store.read() as session:
-        return Material(*trajectories.reported_totals(session, curated=True))
+        every = curated.listed(session)
+    few = [each.labels for each in every if not each.mostly_labelled]
+    points, demo = sum(each.labels for each in every), any(each.demo for each in every)
+    return Material(len(every), points, demo, len(few), sum(few))
 
 
 @requires(Role.ADMIN)
@@ -115,7 +125,7 @@ def _add_job(session: Session, methods: Sequence[str], settings: TrainingSetting
     names = list(dict.fromkeys(get_method(name).name for name in methods))
     if not names:
         raise FrmcError("Choose a method to train.")
-    count = trajectories.reported_totals(session, curated=True)[0]
+    count = len(curated.listed(session))
     if count < FEWEST_TRAJECTORIES:
         raise FrmcError(
             f"Training needs at least {FEWEST_TRAJECTORIES} curated trajectories, and the library has {count}. "

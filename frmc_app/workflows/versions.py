@@ -28,6 +28,10 @@ def version_name(version: int | None) -> str:
     return "Built-in model" if version is None else f"Version {version}"
 
 
+def in_a_sentence(version: int | None) -> str:
+    return "the built-in model" if version is None else f"version {version}"
+
+
 def active_version(session: Session) -> int | None:
     version: int | None = settings.get(session, _KEY).get("version")
     return version

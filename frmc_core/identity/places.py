@@ -13,7 +13,7 @@ from frmc_core.identity.precision import ZONE_RANGE_MS
 from frmc_core.identity.records import match_records
 from frmc_core.indices import Index
 from frmc_core.links import connected
-from frmc_core.trajectory import FIELD, UNLABELLED, Trajectory
+from frmc_core.trajectory import FIELD, Trajectory, mostly_labelled
 
 Cells = NDArray[np.int64]
 
@@ -47,9 +47,9 @@ def places(trajectories: Sequence[Trajectory], recording: Index) -> tuple[Index,
     """Each trajectory's place and its district, both numbered from 0.
 
     Trajectories share a place if they worked the same ground or have one `recording`, and a district if they share a
-    place or worked within `DISTRICT_M` of each other. The ground is where a trajectory's labels say field or, without
-    labels, where its track fills an area. Roads do not count and a yard is too small, so neither chains a farm's fields
-    into one place.
+    place or worked within `DISTRICT_M` of each other. The ground is where a trajectory's labels say field or, with few
+    labels or none, where its track fills an area. Roads do not count and a yard is too small, so neither chains a
+    farm's fields into one place.
     """
     ground = [_ground(each.take(each.usable)) for each in trajectories]
     count, sizes = len(ground), np.array([len(cells) for cells in ground])
@@ -84,7 +84,7 @@ def _grid(trajectory: Trajectory) -> tuple[Cells, Floats, Floats]:
 
 def _ground(trajectory: Trajectory) -> Cells:
     cell, east_m, north_m = _grid(trajectory)
-    if not len(cell) or (trajectory.label != UNLABELLED).any():
+    if mostly_labelled(trajectory.label):
         return np.asarray(pd.unique(cell[trajectory.label == FIELD]))
     code, cells = pd.factorize(cell)
     x, y, xx, yy, xy = (

@@ -45,7 +45,7 @@ class GraphNetwork(PointNetwork):
         share = hidden.new_tensor(1 / np.bincount(row // _TERMS))[:, None]
         blocks = [block.to(hidden.device) for block in _blocks(row, source, len(hidden))]
         for layer, weights in enumerate(self.weights, 1):
-            hidden = torch.cat([torch.sparse.mm(block, hidden).view(-1, len(weights)) @ weights for block in blocks])
+            hidden = torch.cat([torch.sparse.mm(block, hidden).reshape(-1, len(weights)) @ weights for block in blocks])
             hidden = (hidden.mul_(share) if layer < LAYERS else hidden).relu_()
         outputs: Tensor = self.classifier(hidden)
         return (outputs[:, 1] - outputs[:, 0]).view(nodes.shape[:2])

@@ -12,9 +12,8 @@ from frmc_core.models.attention import TOLERANCE
 from frmc_core.models.encoder import Encoder
 
 _PIECE_POINTS = 4096
-_one_way = partial(
-    torch.lstm, has_biases=True, num_layers=1, dropout=0.0, train=False, bidirectional=False, batch_first=True
-)
+_MOST_CUDNN_STEPS = 65_535
+_one_way = partial(torch.lstm, has_biases=True, num_layers=1, dropout=0.0, bidirectional=False, batch_first=True)
 
 
 class PointNetwork(nn.Module, ABC):
@@ -86,11 +85,12 @@ def bilstm(width: int, hidden: int) -> nn.LSTM:
 def both_ways(lstm: nn.LSTM, points: Tensor) -> Tensor:
     """The output of a `bilstm` for points of shape (batch, n, width).
 
-    To predict on the CPU, it reads a piece at a time and carries the state over, which gives the same numbers. Given
-    the whole, torch would take fresh memory for every point's gates.
+    A long sequence is read a piece at a time with the state carried over, which gives the same numbers. cuDNN refuses
+    the whole, and on the CPU torch would take fresh memory for every point's gates, which only training needs.
     """
     batch, n, _ = points.shape
-    if n <= _PIECE_POINTS or points.is_cuda or torch.is_grad_enabled():
+    learning = torch.is_grad_enabled()
+    if n <= (_MOST_CUDNN_STEPS if points.is_cuda or learning else _PIECE_POINTS):
         whole: Tensor = lstm(points)[0]
         return whole
     for layer in range(lstm.num_layers):
@@ -99,7 +99,8 @@ def both_ways(lstm: nn.LSTM, points: Tensor) -> Tensor:
             state, weights = [points.new_zeros(1, batch, lstm.hidden_size)] * 2, lstm.all_weights[2 * layer + way]
             for start in range(0, n, _PIECE_POINTS)[::step]:
                 piece, flipped = slice(start, start + _PIECE_POINTS), [1] * way
-                output, *state = _one_way(points[:, piece].flip(flipped), state, tuple(weights))
+                # cuDNN keeps what the gradient needs only if it is told that this is training.
+                output, *state = _one_way(points[:, piece].flip(flipped), state, tuple(weights), train=learning)
                 outputs[:, piece, way] = output.flip(flipped)
         points = outputs.flatten(2)
     return points

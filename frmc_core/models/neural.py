@@ -25,11 +25,6 @@ _TORCH_RANDOM = Lock()
 _flags, _flags_lock, _flags_users = ExitStack(), Lock(), 0
 
 
-def best_device() -> torch.device:
-    """CUDA when present, else the CPU."""
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
 def new_network(parts: Parts, features: int, seed: int) -> PointNetwork:
     """Random weights that depend on the seed alone, whatever other threads do."""
     with _TORCH_RANDOM, torch.random.fork_rng(devices=[]):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from frmc_core.cleaning import clean
 from frmc_core.features.motion import thinned
 from frmc_core.simulate import random_plan, simulate_day
-from frmc_core.trajectory import ROAD, Trajectory
+from frmc_core.trajectory import ROAD, Trajectory, mostly_labelled
 
 Points = tuple[Trajectory, NDArray[np.int32]]
 
@@ -47,7 +47,9 @@ def vary(points: Trajectory, segment: NDArray[np.int32], random: np.random.Gener
         in_field = _log_uniform(random, 1.0, 3.0)
         widest = _LONGEST_INTERVAL_S * in_field / float(np.median(np.diff(points.seconds)))
         space = min(_log_uniform(random, 1.5, 8.0), max(widest, 1.0))
-    points = rescale(points, space, np.where(points.label == ROAD, on_road, in_field))
+    # A few corrections must not stand out from the road around them by a speed of their own.
+    is_road = (points.label == ROAD) & mostly_labelled(points.label)
+    points = rescale(points, space, np.where(is_road, on_road, in_field))
 
     if random.random() < 0.3:
         blank = np.full(len(points), np.nan, np.float32)

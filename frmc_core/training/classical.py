@@ -17,6 +17,7 @@ from frmc_core.models.dbscan_rules import DWELL_S, DWELLS_S, RADII_M, RADIUS_M, 
 from frmc_core.models.decision_tree import TreeModel
 from frmc_core.models.drive import Drive
 from frmc_core.models.forest import MOST_DEPTH, Forest
+from frmc_core.training.examples import thinned_labels
 from frmc_core.training.learner import Learner, OnShare, OnStep, Plan
 from frmc_core.training.results import History
 from frmc_core.trajectory import FIELD, UNLABELLED, Trajectory
@@ -47,12 +48,17 @@ class ClassicalLearner(Learner, Generic[Prepared]):
             self.prepared[number], self.band[number] = self.prepared_of(points), band_of(points)
 
     def by_band(self, plan: Plan, on_step: OnStep, fit: Callable[[list[int], Callable[[], None]], Part]) -> list[Part]:
-        """A part for each band, from its examples and a way to report. A band without any takes the nearest's."""
-        bands, parts = sorted({self.band[number] for number in plan.learned}), dict[int, Part]()
+        """A part for each band, from its examples and a way to report. A band without any takes the nearest's.
+
+        A few corrections, perhaps of one class, make no part of their own: they join the nearest band's examples.
+        """
+        whole = [number for number in plan.learned if self.trainer.mostly_labelled[number]] or plan.learned
+        bands, parts = sorted({self.band[number] for number in whole}), dict[int, Part]()
+        nearest = [bands[np.abs(np.subtract(bands, band)).argmin()] for band in range(BANDS)]
         for band in bands:
-            members = [number for number in plan.learned if self.band[number] == band]
+            members = [number for number in plan.learned if nearest[self.band[number]] == band]
             parts[band] = fit(members, lambda: on_step(History(), len(parts) / len(bands)))
-        return [parts[bands[np.abs(np.subtract(bands, band)).argmin()]] for band in range(BANDS)]
+        return [parts[band] for band in nearest]
 
 
 class RulesLearner(ClassicalLearner[tuple[Drive, NDArray[np.int8]]]):
@@ -60,7 +66,7 @@ class RulesLearner(ClassicalLearner[tuple[Drive, NDArray[np.int8]]]):
 
     def prepared_of(self, points: Trajectory) -> tuple[Drive, NDArray[np.int8]]:
         drive = Drive.of(points)
-        return drive, points.label[drive.index]
+        return drive, thinned_labels(points.label, drive.index)
 
     def prepare(self, plans: Sequence[Plan], on_share: OnShare) -> None:
         super().prepare(plans, on_share)
@@ -73,8 +79,10 @@ class RulesLearner(ClassicalLearner[tuple[Drive, NDArray[np.int8]]]):
         return RulesModel(ModelCard(method=self.method.name, features=(), parameters=density.size), density), History()
 
     def _tune(self, members: list[int], report: Callable[[], None]) -> tuple[float, float]:
-        members = sorted(members, key=lambda number: self.rank[number])
-        members = members[: 1 + np.searchsorted(np.cumsum(self.trainer.points[members]), TUNING_POINTS)]
+        # A day with ten corrections takes as long to cluster as any, so such days come last.
+        members = sorted(members, key=lambda number: (not self.trainer.mostly_labelled[number], self.rank[number]))
+        kept = [self.examples[number].cleaning.kept.sum() for number in members]
+        members = members[: 1 + np.searchsorted(np.cumsum(kept), TUNING_POINTS)]
 
         def errors(place: Place) -> float:
             report()
@@ -110,7 +118,8 @@ class TreeLearner(ClassicalLearner[Rows]):
     def _tree(self, members: list[int], random: np.random.Generator, report: Callable[[], None]) -> Forest:
         from sklearn.tree import DecisionTreeClassifier
 
-        seed, rows = int(random.integers(2**31)), [self.prepared[number] for number in random.permutation(members)]
+        seed, whole = int(random.integers(2**31)), self.trainer.mostly_labelled
+        rows = [self.prepared[number] for number in sorted(random.permutation(members), key=lambda at: not whole[at])]
 
         def grown(place: Place, training: Rows) -> Any:
             report()
@@ -119,7 +128,7 @@ class TreeLearner(ClassicalLearner[Rows]):
             return DecisionTreeClassifier(**settings, max_depth=MOST_DEPTH, random_state=seed).fit(*training)
 
         best: Place = (LEAF_SIZES.index(64), 0)
-        if aside := round(len(rows) / 5):
+        if aside := round(whole[members].sum() / 5):
             validation, training = sample(rows[:aside], TREE_POINTS, random), sample(rows[aside:], TREE_POINTS, random)
             shape, moves = (len(LEAF_SIZES), len(SPLITTINGS)), [(1, 0), (0, 1), (0, 2)]
             best = descend(lambda place: -grown(place, training).score(*validation), best, shape, moves)

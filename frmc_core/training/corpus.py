@@ -1,4 +1,4 @@
-"""The features of a whole run, computed once and kept on the device, and the batches drawn from them."""
+"""The features of a whole run, computed once, and the batches drawn from them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from torch import Tensor
 from frmc_core.cores import one_core_each
 from frmc_core.models.methods import NeuralMethod
 from frmc_core.training.augmentation import simulated_points, vary
-from frmc_core.training.examples import Example
+from frmc_core.training.examples import Example, thinned_labels
 from frmc_core.trajectory import FIELD, UNLABELLED, Trajectory
 
 SIMULATED = -1
@@ -23,6 +23,8 @@ CONTEXT_POINTS = 32
 GROUP_POWER = 0.3
 # Or to the square root of its points of the rarer class, which count as this share of all at least.
 LEAST_RARER_SHARE = 0.05
+# Features that would take more of a GPU's free memory stay in the computer's, and go over a batch at a time.
+GPU_SHARE = 0.25
 _HALF_MAX = float(np.finfo(np.float16).max)
 
 
@@ -40,14 +42,18 @@ class Corpus:
 
     Attributes:
         features, label: one row for each point, the features at half precision.
+        device: where batches are wanted.
+        labelled_rows: the rows that have a label, ascending.
         start, length, labelled, field: of each series, in points.
         example: the example that each series comes from, or `SIMULATED`.
         original: whether a series is its example as recorded.
-        group: each example's group, as a number.
+        group, mostly_labelled: of each example, the group as a number.
     """
 
     features: Tensor
     label: Tensor
+    device: torch.device
+    labelled_rows: NDArray[np.intp]
     start: NDArray[np.int64]
     length: NDArray[np.int64]
     labelled: NDArray[np.int64]
@@ -55,6 +61,7 @@ class Corpus:
     example: NDArray[np.int64]
     original: NDArray[np.bool_]
     group: NDArray[np.intp]
+    mostly_labelled: NDArray[np.bool_]
     by_rarer_class: bool
 
     @classmethod
@@ -74,7 +81,8 @@ class Corpus:
 
         def described(points: Trajectory, segment: NDArray[np.int32]) -> tuple[Tensor, NDArray[np.int8]]:
             values, index = extract(points, segment)
-            return torch.from_numpy(values).clamp(-_HALF_MAX, _HALF_MAX).half().contiguous(), points.label[index]
+            label = thinned_labels(points.label, index)
+            return torch.from_numpy(values).clamp(-_HALF_MAX, _HALF_MAX).half().contiguous(), label
 
         def of_example(number: int) -> list[tuple[Tensor, NDArray[np.int8]]]:
             points, random = examples[number].kept_points(), np.random.default_rng([seed, number])
@@ -94,9 +102,13 @@ class Corpus:
                     sources.append(source)
                     originals.append(source != SIMULATED and copy == 0)
         length = np.array([len(label) for label in labels])
+        size = sum(each.nbytes for each in features)
+        home = device if device.type == "cuda" and size <= GPU_SHARE * torch.cuda.mem_get_info()[0] else "cpu"
         return cls(
-            features=torch.cat(features).to(device),
-            label=torch.from_numpy(np.concatenate(labels)).to(device),
+            features=torch.cat(features).to(home),
+            label=torch.from_numpy(np.concatenate(labels)).to(home),
+            device=device,
+            labelled_rows=np.flatnonzero(np.concatenate(labels) != UNLABELLED),
             start=np.cumsum(length) - length,
             length=length,
             labelled=np.array([(label != UNLABELLED).sum() for label in labels]),
@@ -104,6 +116,7 @@ class Corpus:
             example=np.array(sources),
             original=np.array(originals),
             group=np.unique([example.group for example in examples], return_inverse=True)[1],
+            mostly_labelled=np.array([example.mostly_labelled for example in examples]),
             by_rarer_class=method.by_rarer_class,
         )
 
@@ -119,10 +132,12 @@ class Corpus:
             np.bincount(self.example[originals], counts[originals], minlength=len(self.group))
             for counts in (self.labelled, self.field)
         )
-        size, in_field = np.bincount(self.group, points), np.bincount(self.group, field)
+        whole = self.mostly_labelled if points[self.mostly_labelled].any() else points > 0
+        size, in_field = np.bincount(self.group, points * whole), np.bincount(self.group, field * whole)
         rarer = np.maximum(np.minimum(in_field, size - in_field), LEAST_RARER_SHARE * size)
         of_group = np.sqrt(rarer) if self.by_rarer_class else size**GROUP_POWER
-        of_example = points * (of_group / np.maximum(size, 1))[self.group]
+        # A few corrections count as so many average points. As a group of their own they would get its even share.
+        of_example = points * np.where(whole, (of_group / np.maximum(size, 1))[self.group], of_group.sum() / size.sum())
         # A thinned copy is short, yet must teach its logging rate: so length counts for less among the copies.
         claim = np.sqrt(self.labelled[real]) * np.where(self.original[real], 2, 1)
         chances = np.zeros(len(self.example))
@@ -132,17 +147,19 @@ class Corpus:
         return chances / float(chances.sum())
 
     def crops(self, chances: NDArray[np.float64], count: int, points: int, random: np.random.Generator) -> Batch:
-        """Random crops, each with context from all over its series. A series that is too short is repeated."""
+        """Crops round random labels, each with context from all over its series. A series too short is repeated."""
         series = random.choice(len(chances), (count, 1), p=chances)
         length = self.length[series]
-        first = np.clip(random.integers(length) - points // 2, 0, np.maximum(length - points, 0))
+        before = np.cumsum(self.labelled) - self.labelled
+        middle = self.labelled_rows[before[series] + random.integers(self.labelled[series])] - self.start[series]
+        first = np.clip(middle - points // 2, 0, np.maximum(length - points, 0))
         spread = (np.arange(CONTEXT_POINTS) + random.random((count, CONTEXT_POINTS))) / CONTEXT_POINTS
         within = np.hstack([first + np.arange(points), (spread * length).astype(np.int64)]) % length
         index = torch.from_numpy(self.start[series] + within).to(self.label.device)
         features = self.features.index_select(0, index.flatten()).view(*index.shape, -1)
-        return Batch(features.float(), self.label[index[:, :points]], CONTEXT_POINTS)
+        return Batch(features.to(self.device).float(), self.label[index[:, :points]].to(self.device), CONTEXT_POINTS)
 
     def whole(self, series: int) -> Batch:
         """One series from end to end."""
         rows = slice(self.start[series], self.start[series] + self.length[series])
-        return Batch(self.features[None, rows].float(), self.label[None, rows], 0)
+        return Batch(self.features[None, rows].to(self.device).float(), self.label[None, rows].to(self.device), 0)

@@ -7,7 +7,7 @@ from frmc_core.cleaning import Thresholds
 from frmc_core.models import Model
 from frmc_core.training.examples import Example
 from frmc_core.training.results import Evaluation, Progress
-from frmc_core.training.run import OnProgress, Retrained, Run
+from frmc_core.training.run import OnProgress, Retrained, Run, between
 from frmc_core.training.settings import TrainingSettings
 from frmc_core.training.splits import Splits
 
@@ -48,12 +48,8 @@ def retrain(
     run = Run(examples, settings, Splits.of(examples, settings))
     pieces = run.splits.pieces()
     tested = len(pieces) / (len(pieces) + 1)
-
-    def between(start: float, end: float) -> OnProgress | None:
-        return on_progress and (lambda now: on_progress(replace(now, done=start + (end - start) * now.done)))
-
-    fits = run.fit_folds(method, pieces, between(0, tested))
-    return run.finish(method, fits, active=active, thresholds=thresholds, on_progress=between(tested, 1))
+    fits = run.fit_folds(method, pieces, between(on_progress, 0, tested))
+    return run.finish(method, fits, active=active, thresholds=thresholds, on_progress=between(on_progress, tested, 1))
 
 
 def fit_all(

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from frmc_core.cleaning import Cleaning
 from frmc_core.errors import FrmcError
-from frmc_core.trajectory import FIELD, LABEL_NAMES, UNLABELLED, Trajectory
+from frmc_core.trajectory import FIELD, LABEL_NAMES, UNLABELLED, Trajectory, mostly_labelled
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,11 @@ class Example:
         return self.label.compress(self.cleaning.kept & (self.label != UNLABELLED))
 
     @property
+    def mostly_labelled(self) -> bool:
+        """If not, its labels train, but say little of how a model does on the whole of it."""
+        return mostly_labelled(self.label[self.cleaning.kept])
+
+    @property
     def field_share(self) -> float:
         taught = self.taught
         return float((taught == FIELD).mean()) if len(taught) else 0.0
@@ -48,6 +53,14 @@ class Example:
         """The kept records with their labels, and their segments."""
         kept = self.cleaning.kept
         return self.labelled_trajectory.take(kept), self.cleaning.segment[kept]
+
+
+def thinned_labels(label: NDArray[np.int8], index: NDArray[np.integer]) -> NDArray[np.int8]:
+    """The labels at `index`. A point with none takes one from those it stands for, lest a short correction be lost."""
+    labelled, own = np.flatnonzero(label != UNLABELLED), label[index]
+    lent = np.full_like(own, UNLABELLED)
+    lent[np.searchsorted((index[:-1] + index[1:]) / 2, labelled)] = label[labelled]
+    return np.where(own == UNLABELLED, lent, own)
 
 
 def require_both_classes(examples: Sequence[Example]) -> None:

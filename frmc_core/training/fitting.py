@@ -39,7 +39,7 @@ def fit(
     Returns the weights of the last epoch that was not worse on the validation examples; without any, of the last.
     """
     network = copy.deepcopy(start) if start else _new_network(corpus, method, training, random)
-    network.to(corpus.label.device)
+    network.to(corpus.device)
     optimiser = Optimiser(network.parameters(), weight_decay=schedule.weight_decay, muon=schedule.muon)
     batches = (
         batch._replace(features=network.with_dropout(batch.features, random))
@@ -98,13 +98,14 @@ def _train_epoch(
     steps = schedule.steps_of(history.epoch)
     for count, step in enumerate(steps, 1):
         network.zero_grad()
-        losses = point_losses(network, next(batches))
-        loss = losses.sum() / max(len(losses), 1)
-        torch.autograd.backward(loss)
+        batch = next(batches)
+        losses = point_losses(network, batch)
+        # Over all points, so that a day's ten corrections do not pull as hard as another day's thousands of labels.
+        torch.autograd.backward(losses.sum() / batch.label.numel())
         if not math.isfinite(torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)):
             raise FrmcError("Training became unstable. Choose a lower learning rate.")
         optimiser.step(schedule.rate_at(step))
-        total += loss.item()
+        total += losses.detach().mean().item()
         history.steps, history.running_loss = step + 1, total / count
         on_step(history)
     history.train_loss.append(total / len(steps))

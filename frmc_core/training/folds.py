@@ -61,6 +61,22 @@ def assign_folds(trajectories: Sequence[Trajectory], field_shares: Sequence[floa
     return Folds(fold.tolist(), count, place_count >= count, note)
 
 
+def leaders(trajectories: Sequence[Trajectory], dealt: Sequence[int]) -> list[int]:
+    """For each trajectory, whose fold it shares, as a place in `dealt`: its own, a copy's, or one of the same ground's.
+
+    Any others are spread over all, place by place.
+    """
+    recording = recordings(trajectories)
+    place, _ = places(trajectories, recording)
+    by_itself, by_recording, by_place = (
+        {int(key[number]): at for at, number in enumerate(dealt)} for key in (np.arange(len(place)), recording, place)
+    )
+    return [
+        by_itself.get(number, by_recording.get(copy_of, by_place.get(ground, ground % len(dealt))))
+        for number, (copy_of, ground) in enumerate(zip(recording.tolist(), place.tolist(), strict=True))
+    ]
+
+
 def _halved(place: Index, recording: Index, count: int, random: np.random.Generator) -> Index:
     """Each trajectory's group: its place, or a part of it where that is needed to make `count` groups."""
     group = np.empty(recording.max() + 1, dtype=np.intp)
@@ -86,16 +102,15 @@ def _note(trajectories: int, recordings: int, places: int, folds: int) -> str:
     if recordings < min(trajectories, folds):
         sentences.append("Some trajectories are copies of one recording, and count as one.")
     if recordings == 1:
-        sentences.append("With only one trajectory, none is left to test the model on. Approve at least one more.")
+        sentences.append("With only one trajectory, none is left to test on. Approve at least one more.")
     elif recordings < folds:
         sentences.append(
-            f"There are only {recordings} trajectories, so the model is tested in {recordings} folds "
-            f"instead of {folds}, on one at a time."
+            f"There are only {recordings} trajectories to test on, so there are {recordings} folds instead of {folds}."
         )
     if places < min(folds, recordings):
         where = "one place" if places == 1 else f"only {places} places"
         sentences.append(
-            f"The trajectories come from {where}, so some are tested on ground that the model has learnt from. "
+            f"The trajectories come from {where}, so some are tested on ground that was also trained on. "
             "Expect lower scores on new fields."
         )
     return " ".join(sentences)

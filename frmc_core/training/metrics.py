@@ -1,6 +1,7 @@
 """Accuracy, precision, recall and F1, from counts that add up over trajectories and folds."""
 
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,7 +20,7 @@ class ClassScores:
 
 @dataclass(frozen=True)
 class Scores:
-    """Scores in percent. A macro score is the mean of the field's and the road's."""
+    """Scores in percent. A macro score is the mean of the field's and the road's, or the one that has labels."""
 
     accuracy: float
     macro_precision: float
@@ -42,7 +43,7 @@ def confusion(truth: ArrayLike, predicted: ArrayLike) -> NDArray[np.int64]:
 
 
 def scores(confusion: ArrayLike) -> Scores:
-    """The scores of a confusion matrix. A share of nothing is 0, so an absent class has an F1 of 0."""
+    """The scores of a confusion matrix. A share of nothing is 0."""
     counts = np.asarray(confusion)
     field, road = (
         ClassScores(
@@ -52,11 +53,13 @@ def scores(confusion: ArrayLike) -> Scores:
         )
         for label in (FIELD, ROAD)
     )
+    # Else a fold of road alone would have a macro F1 of 50 with every point right.
+    present = [each for each, label in ((field, FIELD), (road, ROAD)) if counts[label].any()] or [field]
     return Scores(
         accuracy=_percent(counts.trace(), counts.sum()),
-        macro_precision=(field.precision + road.precision) / 2,
-        macro_recall=(field.recall + road.recall) / 2,
-        macro_f1=(field.f1 + road.f1) / 2,
+        macro_precision=fmean(each.precision for each in present),
+        macro_recall=fmean(each.recall for each in present),
+        macro_f1=fmean(each.f1 for each in present),
         field=field,
         road=road,
     )

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import torch
+
 from frmc_core.models import Model, ModelCard
+from frmc_core.models.devices import training_device
 from frmc_core.models.methods import NeuralMethod
-from frmc_core.models.neural import NeuralModel, best_device, exact_arithmetic
+from frmc_core.models.neural import NeuralModel, exact_arithmetic
 from frmc_core.training.corpus import Corpus
 from frmc_core.training.fitting import fit
 from frmc_core.training.learner import Learner, OnShare, OnStep, Plan
@@ -31,7 +34,7 @@ class NetworkLearner(Learner):
             variants=self.method.variants * augment,
             simulated_days=days * augment,
             seed=self.settings.seed,
-            device=best_device(),
+            device=torch.device(training_device().kind),
             on_progress=on_share,
         )
 
@@ -55,7 +58,7 @@ class NetworkLearner(Learner):
             parameters=sum(weights.numel() for weights in network.parameters()),
             device=network.mean.device.type,
         )
-        return NeuralModel(card, network, parts), history
+        return NeuralModel(card, network, parts), replace(history, note=training_device().note)
 
     def _schedule(self, plan: Plan, points: int) -> Schedule:
         return Schedule.of(

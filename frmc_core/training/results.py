@@ -40,7 +40,10 @@ class Progress:
 
 @dataclass
 class History:
-    """A fit so far: the mean losses of each finished epoch, and of the running one. Only networks have epochs."""
+    """A fit so far: the mean losses of each finished epoch, and of the running one. Only networks have epochs.
+
+    `note` tells the user why a GPU was not used.
+    """
 
     train_loss: list[float] = field(default_factory=list)
     validation_loss: list[float] = field(default_factory=list)
@@ -49,6 +52,7 @@ class History:
     epoch_ended: bool = False
     running_loss: float | None = None
     steps: int = 0
+    note: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +76,7 @@ class FoldFit:
     Attributes:
         p_field, routed_to: the predictions of the held-out examples, by their places.
         seconds: the processor time that those took, features included.
+        note: as in `History`.
     """
 
     result: FoldResult
@@ -81,6 +86,7 @@ class FoldFit:
     device: str
     parameters: int
     model_bytes: int
+    note: str = ""
 
     def to_bytes(self) -> bytes:
         header = {**vars(self), "result": asdict(self.result), "routed_to": list(self.routed_to.items())}
@@ -95,7 +101,7 @@ class FoldFit:
 
 @dataclass(frozen=True, kw_only=True)
 class ExampleResult:
-    """One trajectory's score over all its labelled records, kept or removed; None if its fold was not run.
+    """One trajectory's score over all its labelled records, kept or removed; None if it was not scored.
 
     `routed_to` names the method that a routed model chose for it.
     """
@@ -114,7 +120,7 @@ class Summary:
     Attributes:
         notes: plain sentences on how to read the figures.
         inference_seconds, inference_points: for predicting the held-out kept points, features included.
-        verdict: the comparison with the active model, if one was given.
+        verdict: the comparison with the model that was active, if one was given.
     """
 
     method: str

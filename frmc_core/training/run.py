@@ -1,6 +1,7 @@
 """A cross-validation in pieces, which give the same scores on one computer or spread over many."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -11,6 +12,7 @@ import numpy as np
 
 from frmc_core.classify import label_of, predict
 from frmc_core.cleaning import Thresholds
+from frmc_core.gpu_memory import SharedGpu
 from frmc_core.identity import seen
 from frmc_core.models import Model
 from frmc_core.models.methods import Method, get_method
@@ -38,6 +40,11 @@ class Retrained:
     evaluation: Evaluation
 
 
+def between(on_progress: OnProgress | None, start: float, end: float) -> OnProgress | None:
+    """For a part of the work that takes it from one share to another."""
+    return on_progress and (lambda now: on_progress(replace(now, done=start + (end - start) * now.done)))
+
+
 class Run:
     """Any methods on the same examples and folds. A method's features are computed at its first fit, and kept.
 
@@ -51,6 +58,7 @@ class Run:
         if any(len(fold_of) != len(examples) for fold_of in splits.fold_of):
             raise ValueError(f"{len(examples)} examples and {len(splits.fold_of[0])} folds")
         self.examples, self.splits, self.trainer = examples, splits, Trainer(examples, settings, base)
+        self._gpu = SharedGpu()
 
     def fit_folds(self, method: str, pieces: Sequence[int], on_progress: OnProgress | None = None) -> list[FoldFit]:
         """Fit and test these of `Splits.folds`, side by side on a core each."""
@@ -72,7 +80,9 @@ class Run:
                 name=example.trajectory.name,
                 group=example.group,
                 fold=self.splits.fold_of[0][number],
-                confusion=None if predicted is None else confusion(example.label, label_of(predicted)).tolist(),
+                confusion=None
+                if predicted is None or number in self.splits.unscored
+                else confusion(example.label, label_of(predicted)).tolist(),
                 routed_to=first[number].routed_to[number] if number in first else "",
             )
             for number, (example, predicted) in enumerate(zip(self.examples, p_field, strict=True))
@@ -105,12 +115,19 @@ class Run:
         """
         evaluation = self.evaluate(method, fits, final_fit=True)
         chosen, scores, verdict = get_method(method), evaluation.summary.scores, None
+        left_out = {} if active is None else self._left_out(chosen, active)
+        again = [] if active is None else self._plans_like_the_final(chosen, fits, left_out)
+        share, final = len(again) / (len(again) + 1), self._final_plan(chosen, fits)
+        # The loss curves are those of the folds that were scored.
+        uncharted = on_progress and (lambda now: on_progress(replace(now, epoch_ended=False)))
+        alike = [fit for fit in fits if fit.result.fine_tuned == final.fine_tune]
+        alike += self._carry_out(chosen, again, self._test, between(uncharted, 0, share)) if again else []
 
         def judge(alive: Callable[[], None]) -> None:
             nonlocal verdict
-            verdict = None if active is None else self._verdict(chosen, fits, active, alive)
+            verdict = None if active is None else self._verdict(alike, active, left_out, alive)
 
-        [(model, _)] = self._carry_out(chosen, [self._final_plan(chosen, fits)], self.trainer.fit, on_progress, judge)
+        [(model, history)] = self._carry_out(chosen, [final], self.trainer.fit, between(on_progress, share, 1), judge)
         card = replace(
             model.card,
             scores={"accuracy": scores.accuracy, "macro_f1": scores.macro_f1},
@@ -118,7 +135,11 @@ class Run:
         )
         model = replace(model, card=card)
         summary = replace(
-            evaluation.summary, parameters=card.parameters, model_bytes=len(model.to_bytes()), verdict=verdict
+            evaluation.summary,
+            notes=[note for note in dict.fromkeys([*evaluation.summary.notes, history.note]) if note],
+            parameters=card.parameters,
+            model_bytes=len(model.to_bytes()),
+            verdict=verdict,
         )
         return Retrained(model, replace(evaluation, summary=summary))
 
@@ -146,14 +167,22 @@ class Run:
         """The `work` on each plan. A spare core does `beside`, which calls its argument often, to be cancelled."""
         report, folds = on_progress or (lambda _: None), len(self.splits.folds)
         latest, shares = Progress(fold=plans[0].fold, folds=folds, preparing=True), np.zeros(len(plans))
-        self.trainer.prepare(
-            method, self._plans(method), lambda share: report(replace(latest, done=share * _PREPARING_SHARE))
-        )
+
+        def preparing(share: float = 0.0) -> None:
+            report(replace(latest, done=share * _PREPARING_SHARE))
+
+        self._gpu.run(partial(self.trainer.prepare, method, self._plans(method), preparing), preparing)
 
         def job(number: int, send: OnProgress) -> Result:
+            charted = 0
+
             def on_step(history: History, share: float) -> None:
+                nonlocal charted
                 shares[number] = max(shares[number], share)
-                checked = history.epoch_ended and history.validation_loss
+                # A fit that starts again for want of GPU memory has told of its first epochs already.
+                ended = history.epoch_ended and history.epoch > charted
+                charted = history.epoch if ended else charted
+                checked = ended and history.validation_loss
                 send(
                     Progress(
                         fold=plans[number].fold,
@@ -161,11 +190,11 @@ class Run:
                         epoch=history.epoch,
                         train_loss=history.running_loss,
                         validation_loss=history.validation_loss[-1] if checked else None,
-                        epoch_ended=history.epoch_ended,
+                        epoch_ended=ended,
                     )
                 )
 
-            result = work(method, plans[number], on_step)
+            result = self._gpu.run(partial(work, method, plans[number], on_step), partial(on_step, History(), 0.0))
             shares[number] = 1.0
             return result
 
@@ -190,7 +219,8 @@ class Run:
             on_step(History(epoch=history.epoch), 1.0)
             predictions[number] = predict(self.examples[number].trajectory, self.examples[number].cleaning, model)
         seconds = time.thread_time() - began
-        counts = [confusion(self.examples[number].label, each.label) for number, each in predictions.items()]
+        scored = [number for number in predictions if number not in self.splits.unscored]
+        counts = [confusion(self.examples[number].label, predictions[number].label) for number in scored]
         result = FoldResult(
             fold=plan.fold or 0,
             repeat=plan.repeat,
@@ -209,10 +239,11 @@ class Run:
             device=model.card.device,
             parameters=model.card.parameters,
             model_bytes=len(model.to_bytes()),
+            note=history.note,
         )
 
     def _notes(self, method: Method, fits: Sequence[FoldFit], final_fit: bool) -> list[str]:
-        notes, repeats = [], len(self.splits.fold_of)
+        notes, repeats = sorted({fit.note for fit in fits if fit.note}), len(self.splits.fold_of)
         if repeats > 1:
             notes.append(f"The test was run {repeats} times. The totals count each point once a run.")
         fresh = sum(not fit.result.fine_tuned for fit in fits)
@@ -224,21 +255,40 @@ class Run:
                 f"So that this does not flatter the scores, {which} trained from scratch."
             )
             if final_fit:
-                notes[-1] += " The new model itself starts from the built-in one, so the scores probably understate it."
+                notes[-1] += " The final fit starts from the built-in model, so the scores probably understate it."
         return notes
 
-    def _verdict(self, method: Method, fits: Sequence[FoldFit], active: Model, alive: Callable[[], None]) -> Verdict:
-        """Compare on the examples that the active model has not seen, in folds that started as the new model does."""
-        fine_tune = self.trainer.plan_final(method).fine_tune
-        alike = [fit for fit in fits if fit.result.fine_tuned == fine_tune]
-        known = seen(self.trainer.fingerprints, active.card.fingerprints)
+    def _left_out(self, method: Method, active: Model) -> dict[int, str]:
+        """The examples that would make a comparison unfair, each with the field of `Verdict` that counts it."""
+        causes = {
+            "known_to_active": seen(self.trainer.fingerprints, active.card.fingerprints),
+            "known_to_start": self.trainer.seen(method),
+            # Corrections lie where the active model was wrong, so on those any other would win.
+            "partly_labelled": (~self.trainer.mostly_labelled | (self.trainer.points == 0)).tolist(),
+        }
+        return {int(number): cause for cause in reversed(causes) for number in np.flatnonzero(causes[cause])}
+
+    def _plans_like_the_final(self, method: Method, fits: Sequence[FoldFit], left_out: dict[int, str]) -> list[Plan]:
+        """For the verdict, the folds that had to start from scratch: fine-tuned, and tested on their new examples."""
+        *folds, final = self._plans(method)
+        fresh = {(fit.result.repeat, fit.result.fold) for fit in fits if fit.result.fine_tuned != final.fine_tune}
+        return [
+            replace(plan, fine_tune=True, held_out=new)
+            for plan in folds
+            if (plan.repeat, plan.fold) in fresh and (new := [each for each in plan.held_out if each not in left_out])
+        ]
+
+    def _verdict(
+        self, fits: Sequence[FoldFit], active: Model, left_out: dict[int, str], alive: Callable[[], None]
+    ) -> Verdict:
         new_right, active_right, points = [], [], []
         for number, example in enumerate(self.examples):
-            new = [confusion(example.label, label_of(fit.p_field[number])) for fit in alike if number in fit.p_field]
-            if new and self.trainer.points[number] and not known[number]:
+            new = [confusion(example.label, label_of(fit.p_field[number])) for fit in fits if number in fit.p_field]
+            if new and number not in left_out:
                 alive()
                 old = confusion(example.label, predict(example.trajectory, example.cleaning, active).label)
                 new_right.append(np.mean(new, axis=0).trace())
                 active_right.append(old.trace())
                 points.append(old.sum())
-        return compare(new_right, active_right, points)
+        counts: dict[str, Any] = Counter(left_out.values())
+        return replace(compare(new_right, active_right, points), **counts).worded()

@@ -5,17 +5,23 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from frmc_core.errors import FrmcError
+from frmc_core.identity.places import recordings
 from frmc_core.training.examples import Example, require_both_classes
-from frmc_core.training.folds import assign_folds
+from frmc_core.training.folds import assign_folds, leaders
 from frmc_core.training.settings import TrainingSettings
 
 
 @dataclass(frozen=True)
 class Splits:
-    """Each example's fold in each repeat, and what the user should know about them. No method has a say in them."""
+    """Each example's fold in each repeat, and what the user should know about them. No method has a say in them.
+
+    Attributes:
+        unscored: the examples that train, and are predicted with their fold, but count in no score.
+    """
 
     fold_of: list[list[int]]
     notes: list[str] = field(default_factory=list)
+    unscored: list[int] = field(default_factory=list)
 
     @classmethod
     def of(cls, examples: Sequence[Example], settings: TrainingSettings, fold_of: Sequence[int] | None = None) -> Self:
@@ -23,6 +29,25 @@ class Splits:
         require_both_classes(examples)
         if fold_of is not None:
             return cls([[int(fold) for fold in fold_of]] * settings.repeats)
+        whole = [number for number, each in enumerate(examples) if each.mostly_labelled]
+        rest = [number for number, each in enumerate(examples) if not each.mostly_labelled]
+        if not rest:
+            return cls._dealt(examples, settings)
+        trajectories = [each.labelled_trajectory for each in examples]
+        few = f"Of the {len(examples):,} trajectories, {len(rest):,} had labels on less than half of the points."
+        if not whole or len(set(recordings([trajectories[number] for number in whole]))) < 2:
+            splits = cls._dealt(examples, settings)
+            caution = (
+                "With fewer than two others, those labels are scored too. Corrections lie where a prediction was "
+                "wrong, so the scores say little of whole days. Approve two trajectories for a fair test."
+            )
+            return cls(splits.fold_of, [*splits.notes, f"{few} {caution}"])
+        splits, leader = cls._dealt([examples[number] for number in whole], settings), leaders(trajectories, whole)
+        note = f"{few} Those labels train but are not scored, as corrections lie where a prediction was wrong."
+        return cls([[own[at] for at in leader] for own in splits.fold_of], [*splits.notes, note], rest)
+
+    @classmethod
+    def _dealt(cls, examples: Sequence[Example], settings: TrainingSettings) -> Self:
         trajectories, shares = [each.labelled_trajectory for each in examples], [each.field_share for each in examples]
         splits = []
         for repeat in range(settings.repeats):

@@ -77,11 +77,11 @@ def varied(base: Thresholds, letter: str, value: float) -> Thresholds:
     return replace(base, scatter_step_m=float(value)) if letter == "l" else replace(base, drift_ratio=float(value))
 
 
-def flattery_note(seen_count: int, count: int) -> str:
+def flattery_note(seen_count: int, count: int, name: str = "The model") -> str:
     """What to know of a sweep whose model has trained on some of its trajectories."""
     if not seen_count:
         return ""
     return (
-        f"The model was trained on {seen_count:,} of these {count:,} trajectories. That flatters its accuracy, "
+        f"{name} was trained on {seen_count:,} of these {count:,} trajectories. That flatters its accuracy, "
         "most of all at the thresholds that it was trained with."
     )

@@ -33,10 +33,11 @@ class Trainer:
         require_both_classes(examples)
         self.examples, self.settings, self.base = examples, settings, base
         self.points = np.array([len(example.taught) for example in examples])
+        self.mostly_labelled = np.array([example.mostly_labelled for example in examples])
         self._seen: dict[str, list[bool]] = {}
         self._learners: dict[str, Learner] = {}
         self._preparing: dict[str, Lock] = defaultdict(Lock)
-        self._fits: dict[tuple[str, int, int | None, int | None], tuple[Model, History]] = {}
+        self._fits: dict[tuple[str, int, int | None, int | None, bool], tuple[Model, History]] = {}
 
     @cached_property
     def fingerprints(self) -> list[str]:
@@ -69,9 +70,11 @@ class Trainer:
         if not rest:
             raise FrmcError("All labelled points lie in one fold. Add another trajectory with labels.")
         rest = np.random.default_rng([self.settings.seed, abs(fold), repeat - 1]).permutation(rest).tolist()
-        aside = min(max(round(VALIDATION_SHARE * len(rest)), 1), MOST_VALIDATION) * (len(rest) >= FEWEST_FOR_VALIDATION)
+        whole = [number for number in rest if self.mostly_labelled[number]]
+        aside = min(max(round(VALIDATION_SHARE * len(whole)), 1), MOST_VALIDATION)
+        validation = whole[:aside] if len(whole) >= FEWEST_FOR_VALIDATION else []
         fine_tune = self.plan_final(method).fine_tune and not np.take(self.seen(method), held_out).any()
-        training, validation = rest[aside:], rest[:aside]
+        training = [number for number in rest if number not in validation]
         return Plan(
             fold=fold, repeat=repeat, training=training, validation=validation, held_out=held_out, fine_tune=fine_tune
         )
@@ -96,7 +99,7 @@ class Trainer:
 
     def fit(self, method: Method, plan: Plan, on_step: OnStep) -> tuple[Model, History]:
         """Carry out a prepared plan. The result is kept, for the routed methods to build on."""
-        key = method.name, plan.repeat, plan.fold, plan.most_epochs
+        key = method.name, plan.repeat, plan.fold, plan.most_epochs, plan.fine_tune
         if key not in self._fits:
             model, history = self._learners[method.name].fit(plan, on_step)
             start = self.start_card(method) if plan.fine_tune else None

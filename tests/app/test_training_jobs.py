@@ -33,9 +33,9 @@ def start_training(store, count=2):
 def test_training_makes_a_version_that_predicts_only_once_activated(store):
     ids = start_training(store, 3)
     fresh, corrected, approved = add_day(store, 7), add_day(store, 8), add_day(store, 9)
-    correct(store, corrected, slice(100, 150), 0)
     before = stored(store, fresh).p_field
     work_off(store)
+    correct(store, corrected, slice(100, 150), 0)
     approve(store, approved)
     frozen = labels_of(store, approved).label
 
@@ -78,6 +78,7 @@ def test_a_model_file_can_be_uploaded_and_activated_and_a_damaged_one_cannot(sto
     prediction.activate(store, number)
     work_off(store)
     assert np.array_equal(stored(store, first).p_field, classify(points_of(store, first), load_model(data)).p_field)
+    assert not np.array_equal(stored(store, first).p_field, classify(points_of(store, first)).p_field)
 
 
 def test_training_needs_two_curated_trajectories_and_runs_one_at_a_time(store):

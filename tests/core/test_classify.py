@@ -12,7 +12,13 @@ from frmc_core.trajectory import FIELD, ROAD, Trajectory
 
 @pytest.fixture(scope="module")
 def day():
-    return simulate_day(5, DayPlan(width_m=2.5, work_speed_mps=1.2, interval_s=1, faults=TYPICAL_FAULTS)).trajectory
+    plan = DayPlan(width_m=2.5, work_speed_mps=1.2, interval_s=1, road_km=12, faults=TYPICAL_FAULTS)
+    return simulate_day(5, plan).trajectory
+
+
+def balanced_accuracy(label, truth):
+    """A constant answer scores one half, however rare the road is."""
+    return np.mean([(label[truth == each] == each).mean() for each in (FIELD, ROAD)])
 
 
 @pytest.mark.parametrize(
@@ -23,11 +29,13 @@ def test_every_record_gets_a_label_and_most_are_right(day, method, least):
     assert not prediction.cleaning.kept.all()
     assert (prediction.p_field.dtype, prediction.label.dtype) == (np.float32, np.int8)
     assert np.array_equal(prediction.label == FIELD, prediction.p_field >= 0.5)
-    assert (prediction.label == day.label).mean() > least
+    assert balanced_accuracy(prediction.label, day.label) > least
 
 
 def test_the_files_own_labels_are_ignored(day):
-    assert np.array_equal(classify(replace(day, label=1 - day.label)).p_field, classify(day).p_field)
+    misled = classify(replace(day, label=1 - day.label))
+    assert np.array_equal(misled.p_field, classify(day).p_field)
+    assert balanced_accuracy(misled.label, day.label) > 0.97
 
 
 def test_a_removed_record_takes_the_nearest_kept_ones_probability():
@@ -58,6 +66,7 @@ def test_the_rule_routes_logs_of_up_to_five_seconds_to_dbscan(interval_s, route)
     routed, direct = (classify(day, shipped_model(method)) for method in ("routed-rule", route))
     assert (routed.routed_to, direct.routed_to) == (route, "")
     assert np.array_equal(routed.p_field, direct.p_field)
+    assert set(routed.label) == {FIELD, ROAD}
 
 
 def test_wide_passes_are_field_and_slow_streets_are_road():
@@ -67,7 +76,7 @@ def test_wide_passes_are_field_and_slow_streets_are_road():
 @pytest.mark.parametrize("interval_s", [0.1, 10, 30])
 def test_any_logging_rate(interval_s):
     day = simulate_day(2, DayPlan(interval_s=interval_s)).trajectory
-    assert (classify(day).label == day.label).mean() > 0.95
+    assert balanced_accuracy(classify(day).label, day.label) > 0.95
 
 
 def test_real_logs_of_other_machines(shared_data):

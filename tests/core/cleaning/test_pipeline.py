@@ -94,3 +94,5 @@ def test_the_cost_on_the_public_sets(shared_data):
     for folder in (path for path in (shared_data / "labelled").iterdir() if path.is_dir()):
         counts = [tally(read_file(path)[0].trajectory) for path in folder.glob("*.parquet")]
         assert 100 * sum(each["wrong"] for each in counts) / sum(each["scored"] for each in counts) < 0.2
+        # Removing nothing would cost nothing.
+        assert sum(each["scattered"] for each in counts) > 0

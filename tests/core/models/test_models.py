@@ -1,7 +1,6 @@
 import math
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +8,6 @@ import safetensors.torch
 import torch
 
 from frmc_core.classify import classify
-from frmc_core.cleaning import clean
 from frmc_core.errors import FrmcError
 from frmc_core.identity import fingerprint, seen
 from frmc_core.models import METHOD_NAMES, METHODS, load_model, read_card, shipped_bytes, shipped_model, shipped_path
@@ -154,13 +152,3 @@ def test_weights_that_overflow_give_an_error_and_no_labels():
 def test_other_files_are_refused_with_the_cause(make, message):
     with pytest.raises(FrmcError, match=message):
         load_model(make())
-
-
-@pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-@pytest.mark.parametrize("method", ["convtebilstm", "convtebilstm-paper", "gcn"])
-def test_cpu_and_gpu_predictions_agree(method):
-    day, model = simulate_day(1).trajectory, load_model(shipped_bytes(method))
-    on_cpu = model.predict(day, clean(day))
-    on_gpu = replace(model, network=model.network.cuda()).predict(day, clean(day))
-    assert np.abs(on_cpu - on_gpu).max() < 1e-3

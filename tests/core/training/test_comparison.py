@@ -10,7 +10,7 @@ def test_trajectories_of_one_size_give_the_paired_t_interval():
     verdict, interval = compare(new, active, [100] * 4), stats.ttest_rel(new, active).confidence_interval()
     assert (verdict.difference, verdict.low, verdict.high) == pytest.approx((4.25, interval.low, interval.high))
     assert (verdict.outcome, compare(active, new, [100] * 4).outcome) == ("better", "worse")
-    assert "is better than the active one: +4.25 points" in verdict.sentence
+    assert verdict.worded("version 3", "version 1").sentence.startswith("Version 3 is better than version 1: +4.25")
 
 
 def test_one_lucky_trajectory_is_no_clear_difference():

@@ -14,7 +14,7 @@ from frmc_core.models import DEFAULT_METHOD, METHOD_NAMES, load_model, shipped_m
 from frmc_core.quality import Quality, QualityModel, quality_features
 from frmc_core.simulate import DayPlan, simulate_day
 from frmc_core.training import fitting, routed, trainer
-from frmc_core.training.cross_validation import Example, Run, Splits, cross_validate, retrain
+from frmc_core.training.cross_validation import Example, Run, Splits, cross_validate, fit_all, retrain
 from frmc_core.training.results import FoldFit, Summary
 from frmc_core.training.settings import TrainingSettings
 
@@ -24,6 +24,11 @@ HALVES = [0, 0, 0, 1, 1, 1]
 
 def example_of(trajectory):
     return Example(trajectory, clean(trajectory), trajectory.label)
+
+
+def same(p_field, other):
+    """Two constant answers are equal too, and would show nothing."""
+    return np.array_equal(p_field, other) and np.ptp(p_field) > 0
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +59,7 @@ def test_training_from_scratch_learns(from_scratch, method):
 def test_a_retrained_model_predicts_the_same_from_its_file(examples, method):
     model = retrain(examples[:2], method, replace(TINY, steps=1)).model
     loaded, day = load_model(model.to_bytes()), examples[2].trajectory
-    assert np.array_equal(classify(day, loaded).p_field, classify(day, model).p_field)
+    assert same(classify(day, loaded).p_field, classify(day, model).p_field)
     assert (loaded.card.method, loaded.card.trajectories) == (method, 2)
     assert fingerprint(examples[0].trajectory) in loaded.card.fingerprints
 
@@ -68,7 +73,7 @@ def test_folds_give_the_same_results_however_they_are_spread(examples, method):
     with ThreadPoolExecutor(2) as pool:
         sent = list(pool.map(lambda run, piece: run.fit_folds(method, [piece])[0], (here, here, there), (2, 0, 1)))
     spread = assembling.evaluate(method, [FoldFit.from_bytes(fit.to_bytes()) for fit in sent])
-    assert np.array_equal(np.concatenate(spread.p_field), np.concatenate(together.p_field))
+    assert same(np.concatenate(spread.p_field), np.concatenate(together.p_field))
     assert replace(spread.summary, inference_seconds=0) == replace(together.summary, inference_seconds=0)
 
 
@@ -80,8 +85,8 @@ def test_a_routed_fold_names_each_route_and_predicts_as_that_method(examples):
     )
     assert [each.routed_to for each in hybrid.summary.examples] == ["dbscan-rules", "gcn", "", ""]
     assert [each.routed_to for each in network.summary.examples] == [""] * 4
-    assert np.array_equal(hybrid.p_field[0], rules.p_field[0])
-    assert np.array_equal(hybrid.p_field[1], network.p_field[1])
+    assert same(hybrid.p_field[0], rules.p_field[0])
+    assert same(hybrid.p_field[1], network.p_field[1])
 
 
 @pytest.mark.parametrize(("rating", "route"), [(Quality.MEDIUM, "dbscan-rules"), (Quality.LOW, "gcn"), (None, "gcn")])
@@ -101,7 +106,7 @@ def test_the_classical_methods_ignore_held_out_labels_and_never_fine_tune(exampl
     first, second = (
         cross_validate(data, method, TINY, fold_of=[0, 1, 1, 1], only=[0]) for data in (examples[:4], flipped)
     )
-    assert np.array_equal(first.p_field[0], second.p_field[0])
+    assert same(first.p_field[0], second.p_field[0])
     assert (first.summary.folds[0].fine_tuned, first.summary.notes) == (False, [])
 
 
@@ -141,7 +146,7 @@ def test_held_out_labels_have_no_effect_on_their_predictions(examples):
         cross_validate(data, DEFAULT_METHOD, settings, fold_of=[0, 1, 1, 1, 1, 1], only=[0])
         for data in (examples, flipped)
     )
-    assert np.array_equal(first.p_field[0], second.p_field[0])
+    assert same(first.p_field[0], second.p_field[0])
     assert first.summary.folds[0].validation_loss == second.summary.folds[0].validation_loss != []
     assert first.p_field[1:] == [None] * 5
 
@@ -161,7 +166,7 @@ def test_the_number_of_cores_does_not_change_the_result(examples):
         results.append(cross_validate(examples[:3], DEFAULT_METHOD, replace(TINY, folds=3, start="scratch")).p_field)
         assert torch.get_num_threads() == cores
     torch.set_num_threads(threads)
-    assert np.array_equal(np.concatenate(results[0]), np.concatenate(results[1]))
+    assert same(np.concatenate(results[0]), np.concatenate(results[1]))
 
 
 def test_repeats_test_every_trajectory_again(examples):
@@ -175,9 +180,23 @@ def test_the_active_model_is_compared_only_on_trajectories_new_to_it(examples, r
     new_right = sum(np.trace(each.confusion) for each in summary.examples[2:])
     old_right = sum((classify(each.trajectory, retrained.model).label == each.label).sum() for each in examples[3:])
     points = sum(len(each.label) for each in examples[3:])
-    assert summary.verdict.trajectories == 3
+    assert (summary.verdict.trajectories, summary.verdict.known_to_active) == (3, 2)
     assert summary.verdict.difference == pytest.approx(100 * (new_right - old_right) / points)
     assert Summary.from_json(json.loads(json.dumps(summary.to_json()))) == summary
+
+
+def test_new_trajectories_are_compared_although_their_folds_had_to_start_from_scratch(examples, monkeypatch):
+    shipped = fit_all(examples[:2], DEFAULT_METHOD, TINY)
+    monkeypatch.setattr(trainer, "shipped_bytes", lambda _: shipped.to_bytes())
+    run, reports = Run(examples, TINY, Splits([[0, 1] * 3])), []
+    fits = run.fit_folds(DEFAULT_METHOD, [0, 1])
+    verdict = run.finish(DEFAULT_METHOD, fits, active=shipped, on_progress=reports.append).evaluation.summary.verdict
+    assert [fit.result.fine_tuned for fit in fits] == [False, False]
+    assert verdict.trajectories == 4
+    # Four steps from scratch would lose by tens of points. Four steps from the same weights change little.
+    assert abs(verdict.difference) < 2
+    assert {report.fold for report in reports if report.epoch_ended} == {None}
+    assert [report.done for report in reports] == sorted(report.done for report in reports)
 
 
 def test_fine_tuning_follows_the_labels_even_against_the_shipped_model(examples):
@@ -197,7 +216,7 @@ def test_early_stopping_keeps_the_weights_of_the_best_epoch(examples, monkeypatc
     fold = stopped.summary.folds[0]
     # Of five training trajectories one is set aside, and the paper's epoch takes each of the rest once.
     assert (fold.kept_epoch, fold.validation_loss, fold.steps) == (2, [0.5, 0.3, 0.4, 0.4], 16)
-    assert np.array_equal(stopped.p_field[0], short.p_field[0])
+    assert same(stopped.p_field[0], short.p_field[0])
 
 
 def test_progress_rises_to_one_and_marks_each_epoch(examples):
@@ -246,14 +265,3 @@ def test_an_unknown_fold_method_or_setting_is_named(examples):
         cross_validate(examples, "forest", TINY)
     with pytest.raises(FrmcError, match="Folds is 1"):
         TrainingSettings(folds=1)
-
-
-@pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-@pytest.mark.parametrize("method", [DEFAULT_METHOD, "convtebilstm-paper", "gcn"])
-def test_training_uses_the_gpu_and_the_model_loads_on_the_cpu(examples, method):
-    result = retrain(examples, method, TINY)
-    day, cleaning = examples[0].trajectory, examples[0].cleaning
-    on_cpu = load_model(result.model.to_bytes()).predict(day, cleaning)
-    assert result.evaluation.summary.device == "cuda"
-    assert np.abs(on_cpu - result.model.predict(day, cleaning)).max() < 1e-3

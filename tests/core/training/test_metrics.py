@@ -24,7 +24,8 @@ def test_agrees_with_scikit_learn(true_share, predicted_share):
     result = scores(confusion(truth, predicted))
     expected = 100 * np.array(precision_recall_fscore_support(truth, predicted, labels=[0, 1], zero_division=0)[:3])
     np.testing.assert_allclose([[c.precision, c.recall, c.f1] for c in (result.road, result.field)], expected.T)
-    np.testing.assert_allclose([result.macro_precision, result.macro_recall, result.macro_f1], expected.mean(axis=1))
+    macro = precision_recall_fscore_support(truth, predicted, labels=np.unique(truth), average="macro", zero_division=0)
+    assert [result.macro_precision, result.macro_recall, result.macro_f1] == pytest.approx(100 * np.array(macro[:3]))
     assert result.accuracy == pytest.approx(100 * accuracy_score(truth, predicted))
 
 

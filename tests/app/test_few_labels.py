@@ -1,0 +1,76 @@
+"""What a training takes from the library, and what it then says."""
+
+import numpy as np
+import pytest
+from sqlalchemy import select
+
+from db import blobs
+from db.tables.models import RunInputRow
+from frmc_app.workflows import library, prediction, quality_training, scoring, suspects, sweeping, training
+from tests import review_day
+from tests.days import BRIEF_TRAINING, add_day, approve, correct, labels_of, row_of
+from tests.jobs import work_off
+
+
+def train(store):
+    training.start(store, ["decision-tree"], BRIEF_TRAINING, "Ana")
+    work_off(store)
+    return scoring.shelf(store).versions[0]
+
+
+def test_a_training_takes_exactly_the_labels_that_people_stand_behind(store):
+    edited, accepted, corrected, _ = (add_day(store, seed) for seed in (1, 2, 3, 4))
+    withdrawn = add_day(store, 5, labelled=True)
+    library.set_withdrawn(store, [withdrawn], True)
+    expected = {number: labels_of(store, number).label for number in (edited, accepted)}
+    expected |= {number: np.full(row_of(store, number).point_count, -1) for number in (corrected, withdrawn)}
+    for number in (edited, accepted):
+        approve(store, number)
+    for number in (edited, corrected, withdrawn):
+        correct(store, number, slice(20, 30), 1)
+        expected[number][20:30] = 1
+    expected[accepted][200:260] = 1 - expected[accepted][200:260]
+    review_day.hold_out(store, {accepted: expected[accepted]})
+    (suspect,) = suspects.ranked(store)
+    suspects.decide(store, suspect, "Ana", accept=True)
+    assert {row_of(store, number).state for number in expected} == {"in_review"}
+
+    whole = len(expected[edited]) + len(expected[accepted])
+    assert training.material(store) == training.Material(4, whole + 20, False, 2, 20)
+    assert quality_training.material(store).curated == 2
+    training.start(store, ["decision-tree"], BRIEF_TRAINING, "Ana")
+    work_off(store)
+    with store.read() as session:
+        inputs = session.scalars(select(RunInputRow).where(RunInputRow.run_id == 2))
+        taught = {row.trajectory_id: blobs.unpack(row.data)["label"].tolist() for row in inputs}
+    assert taught == {number: label.tolist() for number, label in expected.items()}
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_sweep_scores_corrections_only_for_want_of_whole_days_and_then_says_so(store):
+    def swept():
+        sweeping.start(store, 20, "Ana")
+        work_off(store)
+        latest = sweeping.latest(store)
+        return set(latest.table["scored_points"]), "says little of whole days" in latest.note
+
+    correct(store, add_day(store, 1, interval_s=10), slice(20, 30), 1)
+    assert swept() == ({10}, True)
+    labelled = add_day(store, 2, labelled=True, interval_s=10)
+    assert swept() == ({row_of(store, labelled).point_count}, False)
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_verdict_names_both_versions_whichever_is_active_and_counts_what_it_left_out(store):
+    for seed in range(3):
+        add_day(store, seed, labelled=True)
+    prediction.activate(store, train(store).number)
+    add_day(store, 3, labelled=True)
+    prediction.activate(store, train(store).number)
+    second, first = (each.summary.verdict.sentence for each in scoring.shelf(store).versions)
+    assert first.startswith("Version 1 is ")
+    assert " than the built-in model: " in first
+    assert second == (
+        "Version 2 cannot be compared with version 1. That takes 3 labelled trajectories that are new to both, and "
+        "this test could use 1. It left out 3 that version 1 was trained on. Approve 2 more, and train again."
+    )
