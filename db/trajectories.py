@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, and_, delete, exists, func, or_, select
 from sqlalchemy.orm import Session
 
 from db import blobs
-from db.tables.trajectories import OverlapRow, PointsRow, State, TrajectoryRow, UploadRow
+from db.tables.trajectories import OverlapRow, PointsRow, State, TrajectoryRow
 from frmc_core.errors import FrmcError
 from frmc_core.period import logged_days
 from frmc_core.trajectory import Trajectory
@@ -162,21 +162,6 @@ def set_overlaps(session: Session, trajectory_id: int, shared_counts: dict[int, 
 def demo(session: Session) -> list[TrajectoryRow]:
     """The simulated days, deleted ones too."""
     return _where(session, TrajectoryRow.demo.is_(True))
-
-
-def erase_demo(session: Session) -> None:
-    session.execute(delete(TrajectoryRow).where(TrajectoryRow.demo))
-
-
-def erase_binned(session: Session, ids: Collection[int]) -> int:
-    """Remove those that are in the bin for good, with the original files that no other needs. Returns how many."""
-    rows = [row for row in several(session, ids, lock=True) if row.deleted_at is not None]
-    for some in batches([row.id for row in rows]):
-        session.execute(delete(TrajectoryRow).where(TrajectoryRow.id.in_(some)))
-    unused = ~exists().where(TrajectoryRow.upload_id == UploadRow.id)
-    for some in batches({row.upload_id for row in rows if row.upload_id is not None}):
-        session.execute(delete(UploadRow).where(UploadRow.id.in_(some), unused))
-    return len(rows)
 
 
 def batches(ids: Collection[int]) -> Iterator[list[int]]:

@@ -7,7 +7,7 @@ from frmc_app.home import current_store
 from frmc_app.widgets import area_unit, frame
 from frmc_app.widgets.basemap import basemap_picker
 from frmc_app.widgets.exports import download_menu
-from frmc_app.widgets.fields import atlas, choosing, dialogs, figures
+from frmc_app.widgets.fields import atlas, choosing, dialogs, figures, widths
 from frmc_app.workflows import fields, library
 from frmc_core.fields.tables import fields_table, visits_table
 
@@ -28,7 +28,7 @@ season = view.season
 with head:
     summary = st.container(width="stretch")
     if st.button("Widths", icon=":material/width:"):
-        dialogs.widths(store, view)
+        widths.dialog(store, view, fields.widths(store))
     if may(Role.REVIEWER) and st.button("Boundaries", icon=":material/upload:"):
         dialogs.boundaries(store)
     if may(Role.REVIEWER) and st.button("Zones", icon=":material/block:"):
@@ -46,7 +46,7 @@ if view.waiting:
     choosing.catching_up(store, choice)
 if not season.days:
     if not view.waiting:
-        st.info("Nothing was logged that fits. Choose other dates, or clear the filters.")
+        st.info("Nothing fits that counts in reports. Choose other dates, or clear the filters.")
     st.stop()
 
 on_map, by_field, by_visit, by_day = st.tabs(["Map", "Figures", "Visits", "Days"], key="fields-tab", on_change="rerun")

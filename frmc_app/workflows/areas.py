@@ -148,7 +148,7 @@ def _in_force(named: Named) -> list[Parcel]:
 
 def _checked(name: str) -> str:
     if not 0 < len(name := " ".join(name.split())) <= LONGEST_NAME:
-        raise FrmcError(f"Give a name of 1 to {LONGEST_NAME} characters.")
+        raise FrmcError(f"Give a name of 1 to {LONGEST_NAME} characters. This one has {len(name):,}.")
     return name
 
 

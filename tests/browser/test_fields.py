@@ -1,18 +1,21 @@
 """The Fields page, and known boundaries on the review map."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import shapely
 from playwright.sync_api import expect
 from pytest import approx
 
-from frmc_app.workflows import areas, fields, review
+from frmc_app.workflows import areas, fields, library, review
 from frmc_core.trajectory import FIELD, ROAD
+from tests.app.test_dates import BEFORE_MIDNIGHT, COUNT, add_long_log, day_at
 from tests.app.test_fields import DAY, WEST_BOX, add, geojson
 from tests.browser.editor import EditorPage
-from tests.browser.pages import button, click_until, see, settle
+from tests.browser.pages import button, choose, click_until, see, settle, toasted
 from tests.core.fields.drives import box
 from tests.waiting import until
 
@@ -76,3 +79,91 @@ def test_one_step_labels_the_points_inside_known_boundaries_and_one_undoes_it(pa
     until(lambda: labelled_field() == shapely.contains_xy(north, track.longitude, track.latitude).tolist())
     editor.press("Control+z")
     until(lambda: not any(labelled_field()))
+
+
+def test_a_width_is_stored_as_it_was_typed_or_refused_by_name(page, server):
+    number = add(server.store, machine="Sprayer")
+    page.goto(f"{server.url}/fields?trajectory={number}")
+    see(page, "worked")
+    settle(page)
+    button(page, "Widths").click()
+    cells, editor = page.get_by_role("dialog").locator(".dvn-scroller"), page.locator("#portal .gdg-input")
+
+    def opened():
+        # A canvas ignores clicks until it is drawn. Then one selects a cell, and the next opens it.
+        if not editor.count():
+            cells.click(position={"x": cells.bounding_box()["width"] - 40, "y": 50}, delay=50)
+        with suppress(AssertionError):
+            expect(editor).to_be_focused(timeout=1_000)
+            return True
+
+    def save(typed):
+        settle(page)
+        until(opened, 240)
+        editor.fill(typed)
+        button(page, "Save").click()
+        expect(editor).to_have_count(0)
+
+    save("900")
+    see(page, "Nothing is saved. Sprayer, Any operation: A working width is from 0.3 to 80 metres, not 900.")
+    save("7 m")
+    see(page, "“7 m” is not a number")
+    assert ("Sprayer", "") not in fields.widths(server.store)
+    # Somebody else saves another row meanwhile.
+    fields.set_widths(server.store, {number: 6.0})
+    save("7,456")
+    toasted(page, "1 width saved.")
+    assert fields.widths(server.store) == {("Sprayer", ""): 7.456, number: 6.0}
+
+
+def downloaded(page, what):
+    """A table from the Export dialog."""
+    settle(page)
+    button(page, "Export").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_text(what, exact=True).click()
+    see(dialog, "long.csv" if what == "Points" else f"{what.lower()}.csv")
+    settle(page)
+    with page.expect_download() as started:
+        dialog.get_by_test_id("stDownloadButton").get_by_role("button").click()
+    page.keyboard.press("Escape")
+    return pd.read_csv(started.value.path())
+
+
+def type_dates(page, first, last):
+    for end, day in (("start", first), ("end", last)):
+        page.get_by_role("spinbutton", name=f"year, Dates {end} date").click()
+        page.keyboard.type(day)
+    page.get_by_role("heading", level=1).click()
+
+
+def test_both_pages_export_the_chosen_dates_in_each_persons_own_unit(new_page, server):
+    add_long_log(server.store)
+    library.set_in_reports(server.store, [add(server.store, day_at("2024-06-01T15:00", 5_000))], False)
+    ana, bo = new_page(), new_page()
+    for page, name in ((ana, "Ana"), (bo, "Bo")):
+        page.context.add_cookies([{"name": "frmc_author", "value": name, "url": server.url}])
+
+    ana.goto(f"{server.url}/fields")
+    see(ana, "without 1 trajectory left out of reports")
+    choose(ana, "Unit", "mu")
+    see(ana, "mu worked")
+    settle(ana)
+    type_dates(ana, "20240603", "20240603")
+    see(ana, "0 fields, 0.00 mu")
+    assert len(downloaded(ana, "Points")) == COUNT - BEFORE_MIDNIGHT
+
+    ana.goto(server.url)
+    see(ana, "Tick trajectories")
+    settle(ana)
+    button(ana, "Filter").click()
+    see(ana, "Left out")
+    settle(ana)
+    type_dates(ana, "20240701", "20240731")
+    see(ana, re.compile("^1 of "))
+    days = downloaded(ana, "Days")
+    assert (days["date"].tolist(), days["worked_mu"].tolist()) == (["2024-07-10"], approx([1.2 * 15], rel=0.02))
+
+    bo.goto(f"{server.url}/fields")
+    see(bo, "ha worked")
+    assert fields.area_unit(server.store) == "ha"

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 import shapely
 import streamlit as st
 
@@ -17,7 +16,6 @@ from frmc_app.workflows import areas, fields
 from frmc_core.errors import FrmcError
 from frmc_core.fields.plane import Plane
 from frmc_core.fields.results import AREA_UNITS_PER_HA, Field, Season
-from frmc_core.fields.survey import WIDTHS_M
 from frmc_core.readers import DATUMS
 
 _MOST_LISTED = 30
@@ -46,50 +44,10 @@ def merge(store: Store, season: Season, field: Field, unit: str) -> None:
 
 def _name(store: Store, chosen: Sequence[Field], verb: str, *, ready: bool) -> None:
     with st.form("field-name", border=False):
-        name = st.text_input("Name", chosen[0].name, max_chars=areas.LONGEST_NAME)
+        name = st.text_input("Name", chosen[0].name)
         if st.form_submit_button(verb, type="primary", disabled=not ready):
             areas.name_fields(store, chosen, name, current_author())
             frame.done("Saved. You can undo it under Changes.")
-
-
-@st.dialog("Working widths", width="medium")
-def widths(store: Store, view: fields.View) -> None:
-    st.caption("A width of yours replaces the file's and the spacing of the passes. The most specific one holds.")
-    used: dict[int, list[tuple[float, str]]] = {}
-    for visit in (visit for field in view.season.fields for visit in field.visits):
-        used.setdefault(visit.origin.key, []).append((visit.width_m, visit.width_source))
-    saved, rows = fields.widths(store), dict[fields.WidthKey, tuple[str, str, list[tuple[float, str]]]]()
-    for each in sorted(
-        view.selection.subjects, key=lambda subject: (not subject.machine, subject.machine, subject.operation)
-    ):
-        scopes: dict[fields.WidthKey, str] = {}
-        if each.machine:
-            scopes = {(each.machine, name): name or "Any operation" for name in ("", each.operation)}
-        if not each.machine or len(view.selection.subjects) == 1 or each.id in saved:
-            scopes[each.id] = f"Only {each.name}"
-        for key, scope in scopes.items():
-            rows.setdefault(key, (each.machine, scope, []))[2].extend(used.get(each.id, ()))
-    table = pd.DataFrame(
-        [(machine, scope, _in_use(found), saved.get(key)) for key, (machine, scope, found) in rows.items()],
-        columns=["Machine", "For", "In use", "Yours"],
-    ).astype({"Yours": float})
-    column = st.column_config.NumberColumn("Yours (m)", min_value=WIDTHS_M[0], max_value=WIDTHS_M[1], step=0.01)
-    with st.form("widths", border=False, enter_to_submit=False):
-        locked = ["Machine", "For", "In use"] if may(Role.REVIEWER) else True
-        edited = st.data_editor(
-            table, hide_index=True, disabled=locked, column_config={"Yours": column}, placeholder=""
-        )
-        if st.form_submit_button("Save", type="primary", disabled=not may(Role.REVIEWER)):
-            typed = {key: None if pd.isna(value) else value for key, value in zip(rows, edited["Yours"], strict=True)}
-            fields.set_widths(store, {key: value for key, value in typed.items() if value != saved.get(key)})
-            frame.done("The widths are saved.")
-
-
-def _in_use(found: list[tuple[float, str]]) -> str:
-    if not found:
-        return ""
-    metres = " to ".join(dict.fromkeys(f"{width_m:.1f}" for width_m, _ in (min(found), max(found))))
-    return f"{metres} m ({', '.join(dict.fromkeys(source for _, source in found))})"
 
 
 @st.dialog("Known boundaries")

@@ -99,7 +99,7 @@ def controls(store: Store, sketch: Sketch, unit: str) -> None:
     else:
         st.subheader("Not a field", anchor=False)
         st.write("Click the corners of the yard or depot. No work inside it counts as hectares, on any day.")
-        name = st.text_input("Name", "Yard", max_chars=areas.LONGEST_NAME)
+        name = st.text_input("Name", "Yard")
         outcome = _area(unwrapped_shape(shapely.Polygon(sketch.corners)), unit) if len(sketch.corners) > 2 else ""
     st.write(f"This gives **{outcome}**." if outcome else f":gray[Corners so far: {len(sketch.corners)}]")
     with st.container(horizontal=True):
