@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 EDITOR_SOURCE := frmc_app/widgets/editor/frontend
 
-.PHONY: run test lint editor lint-editor
+.PHONY: run test gpu lint editor lint-editor
 
 run: .venv/run.stamp
 	$(BIN)/frmc serve $(ARGS)
@@ -11,6 +11,13 @@ run: .venv/run.stamp
 # ARGS="-n 0" runs in one process, and ARGS=--random-order shuffles the files and the tests in each.
 test: .venv/dev.stamp
 	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+# Every GPU test and timing. It stops at once if torch cannot use a GPU.
+gpu: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.retraining --gpu
+	$(BIN)/pytest -m gpu
+	$(BIN)/python -m benchmarks network
+	$(BIN)/python -m benchmarks.retraining --gpu --large
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .
