@@ -24,7 +24,7 @@ interface Mount {
 }
 
 const RETRY_MS = 2000;
-const FOOT_PX = 10;
+const FOOT_PX = 12;
 const mounts = new WeakMap<ShadowRoot, Mount>();
 
 export function editor({ parentElement, data, setTriggerValue }: Component): () => void {
