@@ -1,16 +1,16 @@
 """Upload: drop in logs, and see how each was read."""
 
-from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
 from frmc_app.access import Role, demand
 from frmc_app.home import current_store
 from frmc_app.identity import current_author
-from frmc_app.widgets import read_options
+from frmc_app.widgets import doubted_labels, read_options
 from frmc_app.widgets import uploads as widgets
 from frmc_app.workflows import mappings, uploading
-from frmc_core.readers import MAX_FILE_BYTES, ReadOptions
+from frmc_core.readers import DATUMS, MAX_FILE_BYTES, ReadOptions
 
 store = current_store()
 author = current_author()
@@ -25,13 +25,15 @@ name = saved_choice.selectbox(
     "Saved mapping",
     list(saved),
     None,
+    key="upload-mapping",
     placeholder="None: recognise the columns",
     disabled=not saved,
-    help="When a file needs its columns named, you can save your answers as a mapping.",
+    help="It reads the files that have its columns, and leaves the others alone. Save one when a file asks.",
 )
-options = saved[name] if name else ReadOptions()
 with datum_choice:
-    options = replace(options, datum=read_options.datum_choice(options, key=f"upload-{name}"))
+    datum = read_options.datum_choice(None, key="upload", unset="As in the mapping" if name else DATUMS["wgs84"])
+given: dict[str, Any] = {"datum": datum} if datum else {}
+options = saved[name].picked(**given) if name else ReadOptions(**given)
 files = drop.file_uploader(
     "Drop logs here, as the machine or the platform exported them",
     accept_multiple_files=True,
@@ -45,9 +47,10 @@ if files:
         listed.update(uploading.submit(store, [(file.name, file.getvalue()) for file in files], options, author))
     st.rerun()
 
+doubted_labels.offer_check(store)
 if not widgets.show_uploads(store, listed, author):
     st.caption(
         "CSV and other text tables, Excel, OpenDocument, Parquet, JSON, GeoJSON, GPX, KML, GeoPackage, NMEA and "
-        "Ag Leader text; shapefiles and ISOXML task data as a zip; or a zip of any of these. Each record needs a time "
-        "and a position. Files that have field and road labels can be trained on straight away."
+        "Ag Leader text; the files of a shapefile or of ISOXML task data; or a zip of any of these. Each record needs "
+        "a time and a position. Files that have field and road labels can be trained on straight away."
     )

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Iterable
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, cast, get_type_hints
 
@@ -63,7 +63,7 @@ def from_fields(name: str, settings: type[Any]) -> Callable[[Command], Command]:
 
 
 def _read_options(
-    mapping: Annotated[str | None, Option(help="Read as saved under this name on the Upload page.")] = None,
+    mapping: Annotated[str | None, Option(help="Saved on the Upload page; reads the files that it fits.")] = None,
     column: Annotated[
         list[str] | None, Option(metavar="ROLE=HEADER", help=f"Name a column; repeats. Roles: {', '.join(ROLES)}.")
     ] = None,
@@ -76,16 +76,10 @@ def _read_options(
     encoding: Annotated[str | None, Option(help="Of a text file, such as gbk or cp1252.")] = None,
     crs: Annotated[str | None, Option(help="Of projected coordinates, such as EPSG:25832.")] = None,
 ) -> ReadOptions:
-    saved = ReadOptions()
-    if mapping is not None:
-        from frmc_app.home import current_store
-        from frmc_app.workflows import mappings
-
-        saved = mappings.mapping(current_store(), mapping)
     if any("=" not in each for each in column or ()):
         raise FrmcError("Write --column as ROLE=HEADER, such as --column time=Timestamp.")
-    columns = {**saved.columns, **dict(each.split("=", 1) for each in column or ())}
-    given: dict[str, Any] = {
+    offered: dict[str, Any] = {
+        "columns": dict(each.split("=", 1) for each in column or ()),
         "datum": datum,
         "zone": zone,
         "day_first": day_first,
@@ -93,7 +87,13 @@ def _read_options(
         "encoding": encoding,
         "crs": crs,
     }
-    return replace(saved, columns=columns, **{key: value for key, value in given.items() if value is not None})
+    given = {key: value for key, value in offered.items() if value is not None}
+    if mapping is None:
+        return ReadOptions(**given)
+    from frmc_app.home import current_store
+    from frmc_app.workflows import mappings
+
+    return mappings.mapping(current_store(), mapping).picked(**given)
 
 
 reading_options = option_group("options", _read_options, list(inspect.signature(_read_options).parameters.values()))

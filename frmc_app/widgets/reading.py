@@ -1,7 +1,9 @@
 """How a stored file was read, and the dialog that reads it again."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -10,9 +12,38 @@ from frmc_app.identity import current_author
 from frmc_app.widgets import frame, maps
 from frmc_app.widgets.read_options import options_form
 from frmc_app.widgets.text import counted, plain
-from frmc_app.workflows import rereading
+from frmc_app.workflows import mappings, rereading
 from frmc_app.workflows.importing import Outcome
+from frmc_app.workflows.mappings import SaveAs
 from frmc_core.errors import FrmcError
+from frmc_core.readers import ReadOptions
+
+
+class Suggestion(NamedTuple):
+    """Another way to read a stored file, which one click takes."""
+
+    question: str
+    button: str
+    options: ReadOptions
+
+
+def suggestions(store: Store, origin: rereading.Origin) -> list[Suggestion]:
+    """The columns that may hold its labels, and the saved mappings that fit it."""
+    report = origin.report
+    own = origin.options.for_table(report.headers)
+    labels = [
+        Suggestion(
+            f"Does the column **{plain(header)}** say 1 for field and 0 for road? The drive does not bear that out, "
+            "so the model's labels are used until you say so.",
+            f"Take {plain(header)} as labels",
+            origin.answered(replace(own, columns={**own.columns, "label": header})),
+        )
+        for header in report.doubted_labels
+    ]
+    return labels + [
+        Suggestion(f"The saved mapping **{plain(name)}** fits this file.", f"Read with {plain(name)}", options)
+        for name, options in mappings.offers_after_reading(store, report, origin.options).items()
+    ]
 
 
 def show_origin(store: Store, origin: rereading.Origin, *, key: str, with_map: bool = True) -> None:
@@ -23,9 +54,11 @@ def show_origin(store: Store, origin: rereading.Origin, *, key: str, with_map: b
     undated = "" if row.dated else " (the log has no date)"
     lines = {
         "Format": report.format,
+        "Records": f"{row.point_count:,}",
         "Time": f"{row.first_time:{spelling}} to {row.last_time:{spelling}}{undated}",
         "Zone": row.zone or "none stated: local time as logged",
         "Interval": report.interval_s and f"{report.interval_s:g} s",
+        "Machine": row.machine,
         "Speed": report.speed_unit,
         "Columns": ", ".join(
             header if header.casefold() == role else f"{header} ({role})" for role, header in report.columns.items()
@@ -44,25 +77,18 @@ def show_origin(store: Store, origin: rereading.Origin, *, key: str, with_map: b
             )
 
 
-def reread_form(store: Store, origin: rereading.Origin, *, key: str) -> list[Outcome] | None:
-    """Offer to read a stored file differently. Returns what became of it, once that is done."""
-    report = origin.report
-    options = options_form(
-        store,
-        origin.options,
-        report.headers,
-        report.columns,
-        key=f"{key}-{origin.row.points_version}",
-        settled=True,
-    )
-    if options is None:
-        return None
-    try:
-        with st.spinner("Reading the original again"):
-            return rereading.read_again(store, origin.upload_id, options, current_author())
-    except FrmcError as error:
-        st.error(f"{plain(error)} Nothing was changed.")
-        return None
+def reread_form(store: Store, origin: rereading.Origin, *, key: str) -> tuple[ReadOptions, SaveAs | None] | None:
+    """Offer to read a stored file differently. Returns the options for it, and the name to save, once chosen."""
+    report, key = origin.report, f"{key}-{origin.row.points_version}"
+    for number, suggestion in enumerate(suggestions(store, origin)):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.write(suggestion.question)
+            if st.button(suggestion.button, key=f"{key}-suggestion-{number}"):
+                return suggestion.options, None
+    st.caption("Is something wrong? The original can be read again, and every label stays with its row.")
+    own = origin.options.for_table(report.headers)
+    answer = options_form(store, own, report.headers, report.columns, key=key, settled=True)
+    return answer and (origin.answered(answer.options), answer.save_as)
 
 
 @st.dialog("How it was read", width="large")
@@ -83,8 +109,15 @@ def origin_dialog(store: Store, trajectory_id: int, on_read: Callable[[list[Outc
             on_click="ignore",
         )
     show_origin(store, origin, key="origin")
-    st.caption("Is something wrong? The original can be read again, and every label stays with its row.")
-    if outcomes := reread_form(store, origin, key=f"reread-{trajectory_id}"):
-        if on_read is not None:
-            on_read(outcomes)
-        frame.done(f"{origin.file_name} was read again.")
+    if not (chosen := reread_form(store, origin, key=f"reread-{trajectory_id}")):
+        return
+    options, save_as = chosen
+    try:
+        with st.spinner("Reading the original again"):
+            outcomes = rereading.read_again(store, origin.upload_id, options, current_author(), save_as)
+    except FrmcError as error:
+        st.error(f"{plain(error)} Nothing was changed.")
+        return
+    if on_read is not None:
+        on_read(outcomes)
+    frame.done(f"{origin.file_name} was read again" + (f", and {save_as.name} saved." if save_as else "."))

@@ -1,7 +1,6 @@
 """The result of each uploaded file."""
 
 import time
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -12,11 +11,11 @@ from frmc_app.identity import current_author
 from frmc_app.widgets import frame, jobs, read_options, reading
 from frmc_app.widgets.basemap import basemap_picker
 from frmc_app.widgets.text import counted, plain
-from frmc_app.workflows import background, rereading, uploading
+from frmc_app.workflows import background, mappings, rereading, uploading
 from frmc_app.workflows.importing import Outcome
 from frmc_app.workflows.uploading import Upload
 from frmc_core.errors import FrmcError
-from frmc_core.readers import NeedsMapping, ReadOptions
+from frmc_core.readers import NeedsMapping
 
 _FILES_A_PAGE = 20
 # Most files are in by then, and their results appear the moment that they are.
@@ -33,11 +32,13 @@ def show_uploads(store: Store, listed: set[int], author: str) -> bool:
         if _ended_soon(store, listed):
             files = uploading.listed(store, listed, author)
             bar.empty()
+            if any(upload.save_as for upload in waiting):
+                st.rerun()  # The choice of mappings above was drawn without it.
     if job_ids := [upload.job_id for upload in files if upload.open]:
         with bar.container():
             _watch(store, job_ids)
     if ended := [upload for upload in files if not upload.open]:
-        uploading.mark_seen(store, [upload for upload in ended if not upload.question])
+        uploading.mark_seen(store, ended)
         _show_results(store, ended, listed)
     return bool(files)
 
@@ -77,68 +78,128 @@ def _doing(waiting: list[Upload], total: int) -> str:
 
 def _show_results(store: Store, uploads: list[Upload], listed: set[int]) -> None:
     """Every file with its outcome: those that need the user first, then the newest."""
-    files = sorted(uploads, key=lambda upload: (upload.question is not None, upload.error is not None))[::-1]
+    files = sorted(uploads, key=lambda each: (bool(each.question), bool(each.error), bool(each.unread)))[::-1]
     added = [each for upload in files for each in upload.outcomes if each.added]
-    failed = sum(upload.error is not None for upload in files)
+    counts = {
+        "not read": sum(bool(each.error) for each in files),
+        "read in part": sum(bool(each.unread) for each in files),
+    }
+    troubles = [f"{counted(count, 'file')} {what}" for what, count in counts.items() if count]
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(
-            f"{counted(len(added), 'trajectory')} added" + (f", {counted(failed, 'file')} not read" if failed else ""),
-            anchor=False,
-        )
+        st.subheader(", ".join([f"{counted(len(added), 'trajectory')} added", *troubles]), anchor=False)
         if added and st.button("Start reviewing", type="primary", icon=":material/edit_location_alt:"):
             frame.open_trajectory("review", added[-1].trajectory_id)
         if added:
             basemap_picker(store)
-        if st.button("Clear this list", type="tertiary"):
-            uploading.mark_seen(store, files)
-            listed.difference_update(upload.job_id for upload in files)
-            st.rerun()
+        # The click takes only those that were on the list when it was drawn.
+        st.button(
+            "Clear this list",
+            type="tertiary",
+            help="What was added stays in the library. Files that were not read are discarded.",
+            on_click=_clear,
+            args=(store, [upload.job_id for upload in files], listed),
+        )
     pages = -(-len(files) // _FILES_A_PAGE)
     first = (st.pagination(pages) - 1) * _FILES_A_PAGE if pages > 1 else 0
-    for place, upload in enumerate(files[first : first + _FILES_A_PAGE]):
+    shown = files[first : first + _FILES_A_PAGE]
+    leading = next((upload for upload in shown if upload.outcomes), None)
+    for place, upload in enumerate(shown):
         if upload.error is not None:
             _show_error(store, files, upload, upload.error, expanded=place == 0)
+        if upload.unread:
+            lines = [f"Not all of **{plain(upload.name)}** was read.", *map(plain, upload.unread)]
+            st.warning("  \n".join(lines), icon=":material/warning:")
+        if upload.outcomes and upload.save_as:
+            st.caption(f"The answers for {plain(upload.name)} were saved as the mapping **{plain(upload.save_as)}**.")
         for number, outcome in enumerate(upload.outcomes):
-            _show_outcome(store, upload, outcome, key=f"upload-{upload.job_id}-{number}", expanded=place == number == 0)
+            key = f"upload-{upload.job_id}-{number}"
+            _show_outcome(store, files, upload, outcome, key=key, expanded=upload is leading and number == 0)
+
+
+def _clear(store: Store, job_ids: list[int], listed: set[int]) -> None:
+    uploading.clear(store, job_ids)
+    listed.difference_update(job_ids)
 
 
 def _show_error(store: Store, uploads: list[Upload], upload: Upload, error: FrmcError, *, expanded: bool) -> None:
-    asks = upload.question
+    asks, chosen, save_as = upload.question, None, None
+    headers = asks.headers if asks else ()
     with st.container(border=True):
         (st.warning if asks else st.error)(plain(error), icon=":material/help:" if asks else ":material/error:")
-        options = (
-            _day_order_buttons(upload) if asks and asks.option == "day_first" else _ask(store, upload, asks, expanded)
-        )
-    if options is not None:
-        uploading.answer(store, upload, options, uploads)
+        if offers := mappings.offers(store, headers, upload.options):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.write("A saved mapping fits its headers:")
+                for name, options in offers.items():
+                    if st.button(f"Read with {plain(name)}", key=f"upload-{upload.job_id}-with-{name}", type="primary"):
+                        chosen = options
+        if answer := _ask(store, upload, asks, expanded and not offers):
+            chosen, save_as = upload.options.answered(headers, answer.options), answer.save_as
+    if chosen is not None:
+        uploading.answer(store, upload, chosen, uploads, save_as)
         st.session_state.pop("uploads-awaited", None)
         st.rerun()
 
 
-def _day_order_buttons(upload: Upload) -> ReadOptions | None:
-    with st.container(horizontal=True):
-        for day_first, label in read_options.DAY_ORDERS.items():
-            if st.button(label, key=f"upload-{upload.job_id}-{day_first}"):
-                return replace(upload.options, day_first=day_first)
-    return None
-
-
-def _ask(store: Store, upload: Upload, asks: NeedsMapping | None, expanded: bool) -> ReadOptions | None:
-    key, wanted = f"upload-{upload.job_id}", expanded and asks is not None
+def _ask(store: Store, upload: Upload, asks: NeedsMapping | None, expanded: bool) -> read_options.Answer | None:
+    headers, found = (asks.headers, asks.columns) if asks else ((), {})
+    # Each try has a form of its own, which starts from what was tried.
+    key, options = f"upload-{upload.job_id}-try-{upload.tries}", upload.options.for_table(headers)
+    if asks and asks.option == "day_first":
+        return read_options.day_order_form(store, options, headers, key=key, name=upload.save_as)
+    wanted = expanded and asks is not None
     form = st.expander("Say how to read it", wanted, key=f"{key}-ask", on_change="rerun", type="compact")
     if not form.open:
         return None
     with form:
         if asks:
             read_options.show_preview(asks.preview)
-        headers, found = (asks.headers, asks.columns) if asks else ((), {})
-        return read_options.options_form(store, upload.options, headers, found, key=f"{key}-form", settled=False)
+        return read_options.options_form(store, options, headers, found, key=key, settled=False, name=upload.save_as)
 
 
-def _show_outcome(store: Store, upload: Upload, outcome: Outcome, *, key: str, expanded: bool) -> None:
+def _show_suggestions(
+    store: Store, uploads: list[Upload], upload: Upload, origin: rereading.Origin, *, key: str
+) -> None:
+    alike = {
+        each: outcome.trajectory_id
+        for each in uploads
+        for outcome in each.outcomes
+        if outcome.added
+        and (outcome.report.headers, outcome.report.columns) == (origin.report.headers, origin.report.columns)
+    }
+    for number, suggestion in enumerate(reading.suggestions(store, origin)):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.write(suggestion.question)
+            chosen = {upload: origin.row.id} if st.button(suggestion.button, key=f"{key}-{number}") else {}
+            if len(alike) > 1 and st.button(f"So for all {len(alike)} files like it", key=f"{key}-{number}-all"):
+                chosen = alike
+        if chosen:
+            with st.spinner("Reading the originals again"):
+                count = sum(_follow(store, each, chosen[each], suggestion.button) for each in chosen)
+            frame.done(f"{counted(count, 'file')} read again.")
+
+
+def _follow(store: Store, upload: Upload, trajectory_id: int, button: str) -> bool:
+    """Read a file again as the suggestion with this button says, if it has that suggestion."""
+    origin = rereading.origin(store, trajectory_id)
+    for suggestion in reading.suggestions(store, origin) if origin else ():
+        if origin and suggestion.button == button:
+            outcomes = rereading.read_again(store, origin.upload_id, suggestion.options, current_author())
+            uploading.replace_outcomes(store, upload, outcomes)
+            return True
+    return False
+
+
+def _show_outcome(
+    store: Store, uploads: list[Upload], upload: Upload, outcome: Outcome, *, key: str, expanded: bool
+) -> None:
     offers = [match for match in outcome.matches if match.offered_count]
     icon = ":material/check_circle:" if outcome.added else ":material/content_copy:"
     label = f"**{plain(outcome.name)}** · {plain(outcome.text)}"
+    if outcome.added and outcome.report.doubted_labels:
+        icon, label = (
+            ":material/help:",
+            f"{label} Does its column {plain(outcome.report.doubted_labels[0])} hold labels?",
+        )
     # A closed one draws nothing: a browser can hold only a dozen maps.
     box = st.expander(label, expanded or bool(offers), key=f"{key}-box", icon=icon, on_change="rerun")
     if not box.open:
@@ -161,6 +222,8 @@ def _show_outcome(store: Store, upload: Upload, outcome: Outcome, *, key: str, e
                 if st.button("Take these labels", key=f"{key}-take-{match.trajectory_id}"):
                     uploading.take_labels(store, upload, match, current_author())
                     frame.done("The labels were applied. Undo on the Review page takes them back.")
+        if outcome.added:
+            _show_suggestions(store, uploads, upload, origin, key=f"{key}-suggestion")
         reading.show_origin(store, origin, key=f"{key}-map", with_map=expanded or not offers)
         with st.container(horizontal=True):
             if st.button("Review", key=f"{key}-review", icon=":material/edit_location_alt:"):

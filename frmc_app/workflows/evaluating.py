@@ -8,7 +8,8 @@ import pandas as pd
 from frmc_core.classify import Prediction, label_of
 from frmc_core.cleaning import Thresholds, clean
 from frmc_core.errors import FrmcError
-from frmc_core.readers import ReadOptions, read_file
+from frmc_core.readers import NeedsMapping, ReadOptions, read_file
+from frmc_core.readers.vague_labels import doubt_about
 from frmc_core.training.examples import Example
 from frmc_core.training.results import Evaluation
 from frmc_core.trajectory import UNLABELLED
@@ -18,12 +19,15 @@ from frmc_core.writers.points import points_table, write_points
 
 def read_examples(log: Path, options: ReadOptions, thresholds: Thresholds) -> list[Example]:
     """A file's labelled trajectories. Each folder is a group, and training draws evenly from the groups."""
-    trajectories = [reading.trajectory for reading in read_file(log, options)]
+    readings = read_file(log, options)
     examples = [
         Example(trajectory, clean(trajectory, thresholds), trajectory.label, log.absolute().parent.name)
-        for trajectory in trajectories
+        for trajectory in (reading.trajectory for reading in readings)
         if (trajectory.label != UNLABELLED).any()
     ]
+    doubted = [header for reading in readings for header in reading.report.doubted_labels]
+    if doubted and not examples:
+        raise NeedsMapping(f"{log.name}: {doubt_about(doubted[0])}")
     if not examples:
         raise FrmcError(f"{log.name} has no field or road labels, so it cannot be scored.")
     return examples

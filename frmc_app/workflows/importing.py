@@ -13,9 +13,9 @@ from db.store import Store
 from db.tables.base import Json
 from db.tables.trajectories import PredictionRow, TrajectoryRow, UploadRow
 from frmc_app.access import Role, requires
-from frmc_app.workflows import copies, quality, review, surveys
+from frmc_app.workflows import copies, mappings, quality, review, surveys
 from frmc_app.workflows.prediction import Recipe, request_refresh
-from frmc_core.readers import ReadError, Reading, ReadOptions, ReadReport, read_bytes
+from frmc_core.readers import NeedsMapping, ReadError, Reading, ReadOptions, ReadReport, read_bytes
 from frmc_core.trajectory import Trajectory
 
 
@@ -66,6 +66,7 @@ class Outcome:
     Attributes:
         trajectory_id: the new trajectory, or the stored one that already holds all its records.
         restored: whether that stored one was taken out of the bin.
+        record_count: how many records the file has of it, if that is known.
     """
 
     name: str
@@ -74,16 +75,20 @@ class Outcome:
     added: bool
     restored: bool
     matches: list[copies.Match]
+    record_count: int | None = None
 
     @property
     def text(self) -> str:
-        """The outcome in a sentence."""
-        if not self.added:
-            return (
-                f"{'Restored from the bin' if self.restored else 'Already in the library'}, as {self.matches[0].name}."
-            )
-        shared = [f" It shares {match.shared_count:,} points with {match.name}." for match in self.matches]
-        return "".join(["Added.", *shared])
+        """The outcome in a few sentences."""
+        if self.added:
+            sentences = ["Added." if self.record_count is None else f"Added, with {self.record_count:,} records."]
+            sentences += [f"It shares {match.shared_count:,} points with {match.name}." for match in self.matches]
+        else:
+            where = "Restored from the bin" if self.restored else "Already in the library"
+            sentences = [f"{where}, as {self.matches[0].name}."]
+        if self.report.unread:
+            sentences.append("Part of its file was not read.")
+        return " ".join(sentences)
 
     def to_json(self) -> Json:
         return asdict(self) | {"report": self.report.to_json()}
@@ -149,7 +154,22 @@ class PreparedFile:
 @requires(Role.REVIEWER)
 def import_file(store: Store, name: str, data: bytes, options: ReadOptions, author: str) -> list[Outcome]:
     """Read, clean, predict and store a file's trajectories. Raises `ReadError`, with the store unchanged."""
-    prepared = PreparedFile.of(store, name, data, options, author)
+    return store_file(store, prepare_file(store, name, data, options, author))
+
+
+@requires(Role.REVIEWER)
+def prepare_file(store: Store, name: str, data: bytes, options: ReadOptions, author: str) -> PreparedFile:
+    """The slow part of an import, which changes nothing. A question names the saved mappings that could answer it."""
+    try:
+        return PreparedFile.of(store, name, data, options, author)
+    except NeedsMapping as error:
+        fitting = [f"The saved mapping {each!r} fits it." for each in mappings.offers(store, error.headers, options)]
+        error.args = (" ".join([str(error), *fitting]),)
+        raise
+
+
+@requires(Role.REVIEWER)
+def store_file(store: Store, prepared: PreparedFile) -> list[Outcome]:
     with store.write() as session:
         outcomes = prepared.add(session)
     prepared.follow_up(store, outcomes)
@@ -175,11 +195,12 @@ def add_reading(
             False,
             restored,
             [m for m in matches if m.trajectory_id == holder.id],
+            len(trajectory),
         )
     origin = {"upload_id": upload_id, "upload_key": reading.key, "report": reading.report.to_json()}
     trajectory_id = prepared.add(session, **origin, **reading.details)
     trajectories.set_overlaps(session, trajectory_id, {match.trajectory_id: match.shared_count for match in matches})
-    return Outcome(trajectory.name, reading.report, trajectory_id, True, False, matches)
+    return Outcome(trajectory.name, reading.report, trajectory_id, True, False, matches, len(trajectory))
 
 
 def boundaries_of(readings: list[Reading]) -> list[tuple[str, bytes]]:

@@ -1,6 +1,7 @@
 """How a stored file was read, and reading its original again with other options."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,15 +11,16 @@ from sqlalchemy.orm import Session
 from db import predictions, settings, trajectories, uploads
 from db.store import Store
 from db.tables.base import now
-from db.tables.trajectories import State, TrajectoryRow
+from db.tables.trajectories import State, TrajectoryRow, UploadRow
 from frmc_app.access import Role, requires
 from frmc_app.workflows import copies, review
 from frmc_app.workflows.importing import Outcome, Prepared, add_reading, boundaries_of
 from frmc_app.workflows.library import DETAILS
+from frmc_app.workflows.mappings import SaveAs
 from frmc_app.workflows.prediction import Recipe, request_refresh
 from frmc_core.identity import match_records
 from frmc_core.labels import Source
-from frmc_core.readers import Reading, ReadOptions, ReadReport, read_bytes
+from frmc_core.readers import ReadError, Reading, ReadOptions, ReadReport, read_bytes
 from frmc_core.trajectory import UNLABELLED, Trajectory
 
 _OUTLINE_POINTS = 3000
@@ -27,7 +29,11 @@ _INHERITED = (*DETAILS, "notes", "thresholds", "labels_withdrawn")
 
 @dataclass(frozen=True, eq=False)
 class Origin:
-    """Where a trajectory came from, and what the reader made of it."""
+    """Where a trajectory came from, and what the reader made of it.
+
+    Attributes:
+        among_others: whether other trajectories of its file come from tables with other headers.
+    """
 
     row: TrajectoryRow
     upload_id: int
@@ -36,6 +42,11 @@ class Origin:
     report: ReadReport
     boundary_count: int
     outline: NDArray[np.float64]
+    among_others: bool
+
+    def answered(self, answer: ReadOptions) -> ReadOptions:
+        """The options for its file with which its own table is read with `answer`."""
+        return self.options.answered(self.report.headers, answer, among_others=self.among_others)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +79,7 @@ def origin(store: Store, trajectory_id: int) -> Origin | None:
             ReadReport.from_json(row.report),
             len(uploads.boundaries(session, upload.id)),
             np.column_stack([track.longitude[shown], track.latitude[shown]]),
+            uploads.has_other_headers(session, upload.id, row.report["headers"]),
         )
 
 
@@ -78,19 +90,25 @@ def original_file(store: Store, upload_id: int) -> bytes:
 
 
 @requires(Role.REVIEWER)
-def read_again(store: Store, upload_id: int, options: ReadOptions, author: str) -> list[Outcome]:
+def read_again(
+    store: Store, upload_id: int, options: ReadOptions, author: str, save_as: SaveAs | None = None
+) -> list[Outcome]:
     """Replace the points of a file's trajectories. Labels stay with their rows of the file.
 
     If the file now splits into other trajectories, the old ones go to the bin, and their corrections, details and
-    exclusion from training pass to the new ones.
+    exclusion from training or from reports pass to the new ones.
     """
     with store.read() as session:
         upload = uploads.get(session, upload_id)
         data, default = uploads.original(upload), Recipe.current(session)
-        recipes = {
-            r.upload_key: Recipe.current(session, r.thresholds) for r in trajectories.of_upload(session, upload_id)
-        }
+        rows = trajectories.of_upload(session, upload_id)
+        recipes = {row.upload_key: Recipe.current(session, row.thresholds) for row in rows}
     readings = read_bytes(upload.name, data, options)
+    _check_no_part_is_lost(upload.name, recipes, readings)
+    earlier, boundaries = _earlier_reading(upload, data, rows, readings), boundaries_of(readings)
+    # What was erased stays so, though the original is kept for its siblings.
+    erased = {key: len(track) for key, track in earlier.items() if key not in recipes}
+    readings = [each for each in readings if erased.get(each.key) != len(each.trajectory)]
     prepared = [Prepared.of(store, each.trajectory, recipes.get(each.key, default)) for each in readings]
     with store.write() as session:
         settings.lock(session, "lock:import")
@@ -102,8 +120,9 @@ def read_again(store: Store, upload_id: int, options: ReadOptions, author: str) 
         outcomes, fresh = {}, []
         for reading, each in zip(readings, prepared, strict=True):
             if reading.key in old and _replace(session, old[reading.key], reading, each, old_ids, author):
-                kept_id = old.pop(reading.key).id
-                outcomes[reading.key] = Outcome(reading.trajectory.name, reading.report, kept_id, True, False, [])
+                row, track = old.pop(reading.key), reading.trajectory
+                _follow_machine(row, earlier[reading.key].machine if reading.key in earlier else "", track.machine)
+                outcomes[reading.key] = Outcome(track.name, reading.report, row.id, True, False, [], len(track))
             else:
                 fresh.append((reading, each))
         retired = [_retire(session, row) for row in old.values()]
@@ -113,9 +132,39 @@ def read_again(store: Store, upload_id: int, options: ReadOptions, author: str) 
             outcomes[reading.key] = add_reading(session, upload_id, reading, each, old_ids)
             _inherit(session, outcomes[reading.key], reading.trajectory, retired, renumbered, author)
         uploads.get(session, upload_id).options = options.to_json()
-        uploads.set_boundaries(session, upload_id, boundaries_of(readings))
+        uploads.set_boundaries(session, upload_id, boundaries)
+        if save_as is not None:
+            save_as.put(session, options, readings)
     request_refresh(store)
     return [outcomes[reading.key] for reading in readings]
+
+
+def _check_no_part_is_lost(name: str, keys_before: Collection[str], readings: list[Reading]) -> None:
+    """Options that fail on a member or a sheet that was read before are a failed answer, as they are for a file."""
+    keys_now = [reading.key for reading in readings]
+    for unread in readings[0].report.unread:
+        part = unread.partition(": ")[0] + "/"
+        was_read, is_read = (any(f"{key}/".startswith(part) for key in keys) for keys in (keys_before, keys_now))
+        if was_read and not is_read:
+            raise ReadError(unread).within(name)
+
+
+def _earlier_reading(
+    upload: UploadRow, data: bytes, rows: list[TrajectoryRow], readings: list[Reading]
+) -> dict[str, Trajectory]:
+    """By key, what the file gave before, if that is needed to tell what people have typed or erased since."""
+    stored = {row.upload_key: row.machine for row in rows}
+    if any(stored.get(each.key) not in ("", each.trajectory.machine) for each in readings):
+        with suppress(ReadError):
+            earlier = read_bytes(upload.name, data, ReadOptions.from_json(upload.options))
+            return {each.key: each.trajectory for each in earlier}
+    return {}
+
+
+def _follow_machine(row: TrajectoryRow, earlier: str, machine: str) -> None:
+    """Take the file's machine. One that a person typed gives way only to a name that is new in this reading."""
+    if row.machine in ("", earlier) or machine not in ("", earlier):
+        row.machine = machine
 
 
 def _replace(
@@ -171,6 +220,7 @@ def _inherit(
         if len(here) and outcome.added:
             for column in _INHERITED:
                 setattr(row, column, getattr(row, column) or getattr(old.row, column))
+            row.in_reports = row.in_reports and old.row.in_reports
             if old.row.state == State.EXCLUDED:
                 review.set_state(session, row.id, State.EXCLUDED, author)
     if not outcome.added:

@@ -2,27 +2,29 @@
 
 import threading
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Self
 
 import pandas as pd
 from sqlalchemy import or_
 from sqlalchemy.orm import Session
 
-from db import jobs, uploads
+from db import jobs, trajectories, uploads
 from db.store import Store
 from db.tables.base import Json
 from db.tables.jobs import JobRow, JobState
-from frmc_app.access import OWNER, Role, acting_as, requires
+from frmc_app.access import OWNER, Role, acting_as, current_actor, requires
 from frmc_app.jobs.attempt import Attempt
 from frmc_app.jobs.kinds import Lane, job_kind
 from frmc_app.jobs.queue import queue_of
 from frmc_app.jobs.running import run_queued
+from frmc_app.sign_in import Visitor
 from frmc_app.workflows import copies
 from frmc_app.workflows.batch import guarded
 from frmc_app.workflows.importing import Outcome, PreparedFile
+from frmc_app.workflows.mappings import SaveAs
 from frmc_core.errors import FrmcError
-from frmc_core.readers import NeedsMapping, ReadOptions
+from frmc_core.readers import NeedsMapping, ReadOptions, bundled
 
 # A larger drop is bulk work, which leaves the workers' lane for uploads free.
 FEW_FILES, BULK_BYTES = 10, 100_000_000
@@ -33,7 +35,12 @@ _FILE = "upload"
 
 @dataclass(frozen=True, eq=False)
 class Upload:
-    """One file, and what has become of it: `outcomes`, or an `error`, which may be a question."""
+    """One file, and what has become of it: `outcomes`, or an `error`, which may be a question.
+
+    Attributes:
+        save_as: the name under which its options are saved as a mapping when, and only when, they read it.
+        unread: its members and sheets that could not be read and do not ask a question of their own, with the cause.
+    """
 
     job_id: int
     name: str
@@ -41,14 +48,19 @@ class Upload:
     open: bool
     running: bool
     seen: bool
+    tries: int
     outcomes: list[Outcome]
     error: FrmcError | None
+    save_as: str
+    unread: list[str]
 
     @classmethod
     def of(cls, job: JobRow) -> Self:
         error = None
         if job.state in jobs.STOPPED:
             error = _error(job.error or f"{job.parameters['name']}: The import was cancelled.", job.result)
+        outcomes = [Outcome.from_json(each) for each in job.result.get("outcomes", [])]
+        unread, asking = outcomes[0].report.unread if outcomes else [], job.result.get("asking", [])
         return cls(
             job.id,
             job.parameters["name"],
@@ -56,8 +68,11 @@ class Upload:
             job.state in jobs.OPEN,
             job.state == JobState.RUNNING,
             job.seen,
-            [Outcome.from_json(each) for each in job.result.get("outcomes", [])],
+            job.attempt,
+            outcomes,
             error,
+            (job.parameters.get("save_as") or {}).get("name", ""),
+            [part for part in unread if not any(member in part.split(": ") for member in asking)],
         )
 
     @property
@@ -68,12 +83,14 @@ class Upload:
 @requires(Role.REVIEWER)
 def submit(store: Store, files: Sequence[tuple[str, bytes]], options: ReadOptions, author: str) -> list[int]:
     """Put files, given as name and content, in the store for importing. Returns the numbers of their jobs."""
+    files, actor = bundled(files), current_actor()
+    shared = {"options": options.to_json(), "uploader": actor.email if isinstance(actor, Visitor) else None}
     bulk = len(files) > FEW_FILES or sum(len(data) for _, data in files) > BULK_BYTES
     added, lane = [], Lane.IMPORTS if bulk else Lane.UPLOADS
     for place, (name, data) in enumerate(files):
         packed = uploads.compressed(data)
         with store.write() as session:
-            added.append(_add(session, name, len(data), packed, options, author))
+            added.append(_add(session, name, len(data), packed, shared, author))
             # Two people's drops take turns.
             added[-1].lane, added[-1].priority = lane, -place
     _set_going(store, added)
@@ -82,11 +99,11 @@ def submit(store: Store, files: Sequence[tuple[str, bytes]], options: ReadOption
 
 @requires(Role.VIEWER)
 def listed(store: Store, job_ids: Collection[int], author: str) -> list[Upload]:
-    """These uploads, and the author's others whose outcome they have not seen, oldest first."""
-    unseen = (JobRow.author == author) & ~JobRow.seen
+    """These uploads, the author's others whose outcome they have not seen, and those still unread, oldest first."""
+    wanted = or_(JobRow.id.in_(job_ids), ~JobRow.seen, JobRow.state.in_(jobs.STOPPED))
     with store.read() as session:
-        found = jobs.find(session, JobRow.kind == import_job.name, or_(JobRow.id.in_(job_ids), unseen))
-    return [Upload.of(job) for job in found]
+        found = jobs.find(session, JobRow.kind == import_job.name, wanted)
+    return [Upload.of(job) for job in found if job.id in job_ids or _is_left_for(job, author)]
 
 
 @requires(Role.VIEWER)
@@ -98,21 +115,35 @@ def waiting(store: Store, job_ids: Collection[int]) -> list[Upload]:
 
 @requires(Role.REVIEWER)
 def mark_seen(store: Store, shown: Sequence[Upload]) -> None:
-    """Leave these out of the list when the page is next opened."""
-    if job_ids := [upload.job_id for upload in shown if not (upload.seen or upload.open)]:
+    """Leave those that were read out of the list when the page is next opened."""
+    if job_ids := [upload.job_id for upload in shown if upload.outcomes and not upload.seen]:
         with store.write() as session:
             jobs.mark_seen(session, job_ids)
 
 
 @requires(Role.REVIEWER)
-def answer(store: Store, upload: Upload, options: ReadOptions, others: Sequence[Upload] = ()) -> None:
+def clear(store: Store, job_ids: Collection[int]) -> None:
+    """Take uploads off the list. The store keeps nothing of those that were not read."""
+    with store.write() as session:
+        jobs.mark_seen(session, job_ids)
+        jobs.remove(session, JobRow.id.in_(job_ids), JobRow.kind == import_job.name, JobRow.state.in_(jobs.STOPPED))
+
+
+@requires(Role.REVIEWER)
+def answer(
+    store: Store, upload: Upload, options: ReadOptions, others: Sequence[Upload] = (), save_as: SaveAs | None = None
+) -> None:
     """Try a file again with these options, and so each of `others` that came with its options and asks the same."""
     job_ids, queued = {upload.job_id, *(each.job_id for each in others if _asks_the_same(each, upload))}, []
     with store.write() as session:
         for job_id in sorted(job_ids):
             for job in jobs.reopen(session, job_id):
                 job.parameters = job.parameters | {"options": options.to_json()}
+                if job_id == upload.job_id:
+                    job.parameters = job.parameters | {"save_as": save_as and asdict(save_as)}
                 queued.append(job)
+        if upload.job_id not in (job.id for job in queued):
+            raise FrmcError(f"{upload.name} has been answered or cleared in another tab, so this answer was not used.")
     _set_going(store, queued)
 
 
@@ -121,7 +152,7 @@ def replace_outcomes(store: Store, upload: Upload, outcomes: list[Outcome]) -> N
     """A second reading may split the file into other trajectories."""
     with store.write() as session:
         if job := jobs.lock(session, upload.job_id):
-            job.result = _result(outcomes)
+            job.result = job.result | _result(outcomes)
 
 
 @requires(Role.REVIEWER)
@@ -156,20 +187,52 @@ def import_job(attempt: Attempt) -> None:
         raise prepared
     with attempt.finish() as session:
         outcomes = prepared.add(session)
-        attempt.result = _result(outcomes)
+        if question := _about_a_copys_labels(session, name, outcomes):
+            attempt.result = _question(question)
+            raise question
+        unmapped = prepared.readings[0].unmapped
+        attempt.result = _result(outcomes) | {"asking": [member for member, _ in unmapped]}
+        if save_as := attempt.parameters.get("save_as"):
+            SaveAs(**save_as).put(session, options, prepared.readings)
         # Each becomes an upload of its own, which asks its question.
+        shared = {"options": options.to_json(), "uploader": attempt.parameters.get("uploader")}
         members = [
-            _add(session, f"{name}/{member}", len(content), uploads.compressed(content), options, attempt.author)
-            for member, content in prepared.readings[0].unmapped
+            _add(session, f"{name}/{member}", len(content), uploads.compressed(content), shared, attempt.author)
+            for member, content in unmapped
         ]
     attempt.queued += members
     prepared.follow_up(store, outcomes)
 
 
-def _add(session: Session, name: str, size: int, packed: bytes, options: ReadOptions, author: str) -> JobRow:
-    job = import_job.add(session, f"Import {name}", {"name": name, "size": size, "options": options.to_json()}, author)
+def _add(session: Session, name: str, size: int, packed: bytes, shared: Json, author: str) -> JobRow:
+    job = import_job.add(session, f"Import {name}", {"name": name, "size": size} | shared, author)
     jobs.put_file(session, job.id, _FILE, packed)
     return job
+
+
+def _is_left_for(job: JobRow, author: str) -> bool:
+    """Whether an upload waits for the person at work. A name can change, so it is not what keeps a question theirs."""
+    actor, uploader = current_actor(), job.parameters.get("uploader")
+    if isinstance(actor, Visitor):
+        return bool(uploader == actor.email if uploader else job.author == author)
+    return job.state in jobs.STOPPED or job.author == author
+
+
+def _about_a_copys_labels(session: Session, name: str, outcomes: list[Outcome]) -> NeedsMapping | None:
+    """A file that adds nothing is not kept, so a column that may be all that it brings is asked about now."""
+    if any(outcome.added or outcome.restored for outcome in outcomes):
+        return None
+    for outcome in outcomes:
+        report, stored = outcome.report, trajectories.get(session, outcome.trajectory_id).report or {}
+        if report.doubted_labels and report.doubted_labels[0] not in stored.get("doubted_labels", ()):
+            error = NeedsMapping(
+                f"{name}: The library has its records, as {outcome.matches[0].name}. Does the column "
+                f"{report.doubted_labels[0]!r} hold field and road labels? The drive does not bear that out. "
+                "Choose the label column, or none."
+            )
+            error.headers, error.columns = report.headers, {**report.columns, "label": report.doubted_labels[0]}
+            return error
+    return None
 
 
 def _set_going(store: Store, queued: list[JobRow]) -> None:

@@ -1,17 +1,18 @@
 """What one upload has yielded so far, across its members, sheets, layers and tasks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from frmc_core.readers import limits
+from frmc_core.readers import cells, limits
 from frmc_core.readers.assemble import assemble
 from frmc_core.readers.extras import extras_of
 from frmc_core.readers.log import Log
-from frmc_core.readers.options import ReadOptions
-from frmc_core.readers.results import NeedsMapping, OverLimit, ReadError, Reading
+from frmc_core.readers.options import ColumnMapping, ReadOptions
+from frmc_core.readers.results import UNREAD, NeedsMapping, OverLimit, ReadError, Reading
+from frmc_core.readers.vague_labels import with_fitting_labels
 
 if TYPE_CHECKING:
     from shapely import Geometry
@@ -21,10 +22,20 @@ _MOST_UNMAPPED = 200
 
 
 @dataclass
+class _Trial:
+    """A file being read with a mapping: whether a table of it has fitted, and else the headers that it lacked."""
+
+    mapping: ColumnMapping
+    fitted: bool = False
+    lacking: Sequence[str] = ()
+
+
+@dataclass
 class Batch:
     """Readers add logs and boundaries to it; `finish` gives the readings.
 
     Attributes:
+        options: for the file at hand.
         allowance: the bytes that may still be unpacked.
         boundaries: the name and WGS84 shape of each field.
     """
@@ -39,6 +50,7 @@ class Batch:
     _path: list[tuple[str, str]] = field(default_factory=list)
     _unmapped: list[tuple[str, bytes]] = field(default_factory=list)
     _records: int = 0
+    _trial: _Trial | None = None
 
     def spend(self, size: int) -> None:
         """Account for bytes that are about to be unpacked."""
@@ -84,10 +96,52 @@ class Batch:
             ):
                 self._unmapped.append((name, content))
 
+    def read_mapped(self, read: Callable[[], None]) -> None:
+        """Read one file, which is not an archive, with the first of the options' mappings that fits it, or with none.
+
+        Only reading shows its headers, as a mapping may name their encoding or tell them from a title.
+        """
+        plain, unused = self.options, []
+        for mapping in plain.mappings:
+            failures, boundaries, allowance = len(self._failures), len(self.boundaries), self.allowance
+            self.options, self._trial = mapping, (trial := _Trial(mapping, fitted=not mapping.needed))
+            try:
+                read()
+            except ReadError:
+                if trial.fitted:
+                    raise
+            finally:
+                self.options, self._trial = plain, None
+            if trial.fitted:
+                return
+            del self._failures[failures:], self.boundaries[boundaries:]
+            self.allowance = allowance
+            if mapping.name:
+                cause = f"no column {cells.quote(trial.lacking[0])}" if trial.lacking else "other columns"
+                unused.append(f"The mapping {cells.quote(mapping.name)} was not used, as the file has {cause}.")
+        first = len(self._readings)
+        try:
+            read()
+        except NeedsMapping as error:
+            error.args = (" ".join([str(error), *unused]),)
+            raise
+        self._readings[first:] = [(path, each.noted(unused)) for path, each in self._readings[first:]]
+
+    def check_mapping(self, headers: Sequence[str]) -> None:
+        """Stop reading a table that the mapping being tried does not fit."""
+        if self._trial is not None:
+            self._trial.lacking = self._trial.mapping.lacking(headers)
+            if self._trial.lacking:
+                raise ReadError(f"It has no column {cells.quote(self._trial.lacking[0])}, which the mapping needs.")
+            self._trial.fitted = True
+
     def add(self, log: Log) -> None:
+        self.check_mapping(log.headers)
         limits.check(self._records + len(log.time_ms), limits.MAX_RECORDS, "records")
         limits.check(len(self._readings) + len(log.groups), limits.MAX_TRAJECTORIES, "trajectories")
         readings = list(assemble(log, self.options, self._records))
+        if log.vague_labels:
+            readings = with_fitting_labels(readings, log, self._records)
         if log.details:
             readings = [replace(each, details=details) for each, details in zip(readings, log.details, strict=True)]
         if self.keeps_extras and (extras := extras_of(log, readings[0].report)) is not None:
@@ -105,17 +159,16 @@ class Batch:
                 )
             held = "field boundaries but no" if self.boundaries else "no"
             raise ReadError(f"It holds {held} positions with times. Export the machine's track, with its times.")
-        skipped = [f"Not read: {error}" for error in self._failures[:_MOST_NOTES]]
+        skipped = [f"{UNREAD}{error}" for error in self._failures[:_MOST_NOTES]]
         if len(self._failures) > _MOST_NOTES:
-            skipped.append(f"Other parts that were not read: {len(self._failures) - _MOST_NOTES:,}.")
+            skipped.append(f"{UNREAD}{len(self._failures) - _MOST_NOTES:,} more.")
         keys = _numbered(["/".join(key for key, _ in path if key) for path, _ in self._readings])
         readings = [
             replace(
-                reading,
+                reading.noted(skipped),
                 key=key,
                 unmapped=tuple(self._unmapped[:_MOST_UNMAPPED]),
                 trajectory=replace(reading.trajectory, name=title),
-                report=replace(reading.report, notes=(*reading.report.notes, *skipped)),
             )
             for (_, reading), key, title in zip(self._readings, keys, self._names(stem(name)), strict=True)
         ]
@@ -123,7 +176,7 @@ class Batch:
             return readings
         from frmc_core.readers.boundaries import with_boundaries
 
-        return with_boundaries(readings, self.boundaries, self.options.datum)
+        return with_boundaries(readings, self.boundaries, self.options.for_table(readings[0].report.headers).datum)
 
     def _names(self, file_stem: str) -> list[str]:
         """The file's stem, then only what tells its trajectories apart. FRMC's own exports name each in full."""

@@ -4,7 +4,7 @@ import io
 import os
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from frmc_core.readers import headers, limits
@@ -12,6 +12,10 @@ from frmc_core.readers.archive import is_litter
 from frmc_core.readers.formats import DEERE_METADATA, SHAPEFILE_PARTS, SUFFIXES, TASK_DATA, read_bytes
 from frmc_core.readers.options import DEFAULTS, ReadOptions
 from frmc_core.readers.results import ReadError, Reading
+
+# Indexes and metadata that GIS programs leave beside a shapefile.
+_SHAPEFILE_ASIDES = (".sbn", ".sbx", ".qix", ".qpj", ".qmd", ".shp.xml")
+_TASK_PART = re.compile(r"(?i)(taskdata|linklist|[a-z]{3}\d{5})\.(xml|bin)")
 
 
 def read_file(path: Path, options: ReadOptions = DEFAULTS) -> list[Reading]:
@@ -52,13 +56,38 @@ def _name_and_content(path: Path) -> tuple[str, bytes]:
 
 
 def _zipped(paths: Iterable[Path]) -> bytes:
-    files = sorted(path for path in paths if path.is_file())
+    files = [path for path in paths if path.is_file()]
     limits.check_size(sum(path.stat().st_size for path in files))
+    return _zip_of((path.name, path.read_bytes()) for path in files)
+
+
+def _zip_of(files: Iterable[tuple[str, bytes]]) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        for path in files:
-            archive.writestr(zipfile.ZipInfo(path.name), path.read_bytes(), zipfile.ZIP_DEFLATED, compresslevel=1)
+        for name, data in sorted(files):
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
     return content.getvalue()
+
+
+def bundled(files: Sequence[tuple[str, bytes]]) -> list[tuple[str, bytes]]:
+    """Files given as name and content, with the loose parts of each shapefile or ISOXML folder as one zip."""
+    has_tasks = any(name.lower() == TASK_DATA for name, _ in files)
+    wholes = ["TASKDATA" if has_tasks and _TASK_PART.fullmatch(name) else _shapefile_of(name) for name, _ in files]
+    groups: dict[str | int, tuple[str, list[tuple[str, bytes]]]] = {}
+    for place, (whole, file) in enumerate(zip(wholes, files, strict=True)):
+        groups.setdefault(whole.lower() or place, (whole, []))[1].append(file)
+    joined = []
+    for whole, parts in groups.values():
+        # Parts from two folders under one name cannot be told apart.
+        is_one = len({name.lower() for name, _ in parts}) == len(parts) > 1
+        joined += [(f"{whole}.zip", _zip_of(parts))] if is_one else parts
+    return joined
+
+
+def _shapefile_of(name: str) -> str:
+    """The stem of the shapefile that a file would be a part of, or nothing."""
+    endings = (*SHAPEFILE_PARTS, DEERE_METADATA.lower(), *_SHAPEFILE_ASIDES)
+    return next((name[: -len(ending)] for ending in endings if name.lower().endswith(ending)), "")
 
 
 def _holds_task_data(folder: Path) -> bool:

@@ -5,6 +5,7 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Callable
+from functools import partial
 from itertools import filterfalse
 
 from frmc_core.readers import headers, limits
@@ -38,7 +39,7 @@ _OTHER_KINDS = {
     b"II*\0": "a picture",
     b"Rar!": "a RAR archive, which must be unpacked first",
     b"7z\xbc\xaf": "a 7z archive, which must be unpacked first",
-    b"\x00\x00\x27\x0a": "one part of a shapefile, which must be zipped with its .shx, .dbf and .prj",
+    b"\x00\x00\x27\x0a": "one part of a shapefile, which must be added together with its .shx, .dbf and .prj",
 }
 
 
@@ -60,6 +61,8 @@ def read_boundaries(name: str, data: bytes, options: ReadOptions = DEFAULTS) -> 
     from frmc_core.readers.boundaries import usable
     from frmc_core.readers.isoxml.task_data import read_task_data
 
+    # Polygons have no headers to tell whether a mapping fits, and often come from the same platform as the logs.
+    options = next(iter(options.mappings), options)
     batch, cause = Batch(options, limits.expansion_allowance(len(data))), ""
     try:
         if (root := _XML_ROOT.search(data[:2_000])) and root[1] == b"ISO11783_TaskData" and data[:2] != b"PK":
@@ -88,7 +91,12 @@ def _read(data: bytes, batch: Batch, depth: int) -> None:
     elif data.startswith(b"\x1f\x8b"):
         _check_depth(depth)
         _read(gunzip(data, batch), batch, depth + 1)
-    elif data.startswith(b"PAR1"):
+    else:
+        batch.read_mapped(partial(_read_unpacked, data, batch))
+
+
+def _read_unpacked(data: bytes, batch: Batch) -> None:
+    if data.startswith(b"PAR1"):
         from frmc_core.readers.parquet import read_parquet
 
         read_parquet(data, batch)
@@ -134,7 +142,7 @@ def _read_xml(data: bytes, batch: Batch) -> None:
         raise ReadError("It is a web page, or XML of another kind than GPX or KML. Export it as CSV or xlsx.")
     if root[1] == b"ISO11783_TaskData":
         raise ReadError(
-            "ISOXML keeps its positions in the files beside this one. Add the whole TASKDATA folder, as a zip."
+            "ISOXML keeps its positions in the files beside this one. Add the whole TASKDATA folder, loose or as a zip."
         )
     (read_gpx if root[1] == b"gpx" else read_kml)(data, batch)
 
@@ -148,7 +156,7 @@ def _check_depth(depth: int) -> None:
 
 def _read_zip(archive: Archive, batch: Batch, depth: int) -> None:
     if archive.find("xl/workbook.xml") or (archive.find("content.xml") and archive.find("META-INF/manifest.xml")):
-        _read_zipped_workbook(archive, batch)
+        batch.read_mapped(partial(_read_zipped_workbook, archive, batch))
         return
     if archive.find("[Content_Types].xml"):
         raise ReadError("It is an Office document but not an xlsx workbook. Save the table as xlsx or CSV.")
@@ -167,13 +175,18 @@ def _read_zip(archive: Archive, batch: Batch, depth: int) -> None:
             from frmc_core.readers.isoxml.task_data import read_task_data
 
             with batch.part(name, posixpath.dirname(name)):
-                read_task_data(archive.read(name), beside(name.removesuffix(file_name)), batch)
-        elif suffix.lower() == ".shp":
+                folder = beside(name.removesuffix(file_name))
+                batch.read_mapped(partial(read_task_data, archive.read(name), folder, batch))
+        elif suffix.lower() in SHAPEFILE_PARTS:
             from frmc_core.readers.gis import read_shapefile
 
-            with batch.part(name, stem(name)):
-                parts = {part: beside(base)(part) for part in SHAPEFILE_PARTS} | {".json": beside(base)(DEERE_METADATA)}
-                read_shapefile({part: content for part, content in parts.items() if content is not None}, batch)
+            # Its first part stands for it, so that one without its .shp is reported too, and once.
+            endings = {part: part for part in SHAPEFILE_PARTS} | {".json": DEERE_METADATA}
+            members = {part: found for part, ending in endings.items() if (found := archive.find(base + ending))}
+            if name == next(iter(members.values())):
+                with batch.part(name, stem(name)):
+                    parts = {part: archive.read(member) for part, member in members.items()}
+                    batch.read_mapped(partial(read_shapefile, parts, batch))
         elif (any_suffix or suffix.lower() in SUFFIXES) and not name.endswith(DEERE_METADATA):
             with batch.part(name, stem(name)):
                 limits.check_size(archive.members[name].file_size)

@@ -32,9 +32,9 @@ _SIGNATURE = b"\x00\x00\x27\x0a"
 
 def read_shapefile(parts: Mapping[str, bytes], batch: Batch) -> None:
     """Read a shapefile from its parts by suffix. ".json" is the metadata that John Deere exports with it."""
-    for suffix in (".shx", ".dbf"):
+    for suffix in (".shp", ".shx", ".dbf"):
         if suffix not in parts:
-            raise ReadError(f"The shapefile lacks its {suffix} file. Put its .shp, .shx, .dbf and .prj in one zip.")
+            raise ReadError(f"The shapefile lacks its {suffix} file. Add its .shp, .shx, .dbf and .prj together.")
     if not parts_agree(parts):
         raise ReadError("The shapefile is damaged or cut short: its parts do not agree. Copy or export it again.")
     limits.check(int.from_bytes(parts[".dbf"][4:8], "little"), limits.MAX_RECORDS, "records")

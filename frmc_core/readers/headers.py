@@ -44,9 +44,10 @@ _NAMES = {
         "hdg|track|angle|orientation|orientacion|角度|peilung",
     ),
     "label": (
-        "(true|class)?labels?|groundtruth|tags?|标记|标签|標籤|标注(结果)?|field(or)?road|isfield|田路|feldstrasse"
-        "|etiquette|etiqueta|kennzeichnung|markierung",
-        "type|class|category|mode|类型|类别|分类|typ|klasse|kategorie|classe|categorie|libelle|tipo|clase|categoria",
+        "(true|class)?labels?|groundtruth|tags|标记|标签|標籤|标注(结果)?|field(or)?road|isfield|田路|feldstrasse"
+        "|etiquette|etiqueta",
+        "type|class|category|mode|类型|类别|分类|typ|klasse|kategorie|classe|categorie|libelle|tipo|clase|categoria"
+        "|tag|kennzeichnung|markierung",
     ),
     "label_source": ("labelsource",),
     "trajectory": ("(trajectory|traj|trip)(id|name)?|track(id|name)|轨迹(id|编号)",),
@@ -143,9 +144,14 @@ def meanings(header: str) -> dict[str, int]:
     return {}
 
 
+def is_vague_label(header: str) -> bool:
+    """Whether a header that may be that of labels is as often that of something else."""
+    return meanings(header).get("label", 0) >= 4
+
+
 def candidates(headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str, list[str]]:
     """For each role that has any, its possible headers, the likeliest first. A choice that is absent gives none."""
-    mapped = {role: [header for header in headers if _same(header, name)][:1] for role, name in chosen.items()}
+    mapped = {role: [each for each in headers if same_header(each, name)][:1] for role, name in chosen.items()}
     taken = {header for role, named in mapped.items() for header in named}
     ranked = sorted(
         (rank, place, role, header)
@@ -160,7 +166,7 @@ def candidates(headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str, l
     return found
 
 
-def _same(header: str, name: str) -> bool:
+def same_header(header: str, name: str) -> bool:
     # A row of units is appended to its headers in square brackets, which a mapping need not repeat.
     return bool(name) and fold(name).strip() in (fold(header).strip(), fold(header).rpartition(" [")[0])
 

@@ -2,12 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from frmc_core.geometry import Floats
+
+
+class LabelColumn(NamedTuple):
+    """A column read as labels. It is `likely` to be that if it has a word for one, or stands in the paper's layout."""
+
+    label: NDArray[np.int8]
+    notes: list[str]
+    likely: bool
 
 
 @dataclass(kw_only=True)
@@ -18,6 +27,7 @@ class Log:
         time_ms: since 1970, in UTC if `zone` is set; NaN where unusable.
         speed: in any unit; `speed_unit` is the one that the file declares.
         width: in units of `width_unit_m` metres, if the file declares that.
+        vague_labels: by header, the columns that may be its labels or may mean something else.
         section: which section of the implement a record is for.
         group: each record's place in `groups`, which gives the name and the machine of each trajectory.
         datum: a key of `DATUMS`, if the file names one.
@@ -38,6 +48,7 @@ class Log:
     speed_unit: str | None = None
     heading: Floats | None = None
     label: NDArray[np.int8] | None = None
+    vague_labels: dict[str, LabelColumn] = field(default_factory=dict)
     width: Floats | None = None
     width_unit_m: float | None = None
     working: NDArray[np.int8] | None = None

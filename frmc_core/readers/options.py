@@ -1,10 +1,11 @@
 """What the user may tell a reader. The defaults leave everything to the file."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
+from frmc_core.readers.headers import candidates, same_header
 from frmc_core.readers.results import ReadError
 from frmc_core.time_zones import is_zone
 
@@ -37,7 +38,7 @@ SPEED_UNITS_MPS = {
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """A mapping, which can be saved and used again.
+    """How to read a file.
 
     Attributes:
         columns: the header for a role in `ROLES`, or "" to leave the role unused. Other roles are recognised as usual.
@@ -48,6 +49,7 @@ class ReadOptions:
         datum: a key of `DATUMS`.
         crs: of projected coordinates that the file does not declare, such as ``EPSG:25832``. The longitude column
             then holds eastings and the latitude column northings.
+        mappings: a file that one of these fits, be it in an archive, is read with that one's options instead.
     """
 
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -57,6 +59,7 @@ class ReadOptions:
     zone: str | None = None
     datum: str = "wgs84"
     crs: str | None = None
+    mappings: tuple["ColumnMapping", ...] = ()
 
     def __post_init__(self) -> None:
         for role in self.columns:
@@ -70,17 +73,85 @@ class ReadOptions:
             "".encode(self.encoding or "utf-8")  # Refuses codecs that are not for text, such as zlib.
         except (LookupError, ValueError):
             raise ReadError(f"'{self.encoding}' is not an encoding. Try utf-8, gbk or cp1252.") from None
+        if self.zone:
+            # pandas takes +0530 for +05:00.
+            object.__setattr__(self, "zone", re.sub(r"^((?:UTC)?[+-]\d\d)(\d\d)$", r"\1:\2", self.zone))
         if self.zone and not is_zone(self.zone):
             raise ReadError(f"'{self.zone}' is not a time zone. Write it as Europe/Berlin or +08:00.")
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"columns": dict(self.columns)}
+        data = vars(self) | {"columns": dict(self.columns), "mappings": [each.to_json() for each in self.mappings]}
+        return {name: value for name, value in data.items() if name != "mappings" or value}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         for name in data:
             _check_choice("reading option", name, {option.name: None for option in fields(cls)})
-        return cls(**data)
+        values: dict[str, Any] = {**data, "mappings": tuple(map(ColumnMapping.from_json, data.get("mappings", ())))}
+        return cls(**values)
+
+    def for_table(self, headers: Sequence[str]) -> "ReadOptions":
+        """The options that a table with these headers is read with, and no mappings."""
+        source = self._mapping_for(headers) or self
+        return ReadOptions(columns=source.columns, **_beside_columns(source))
+
+    def with_mapping(self, mapping: "ColumnMapping") -> Self:
+        """These options, with a mapping that goes before the others and replaces those for the same table."""
+        return replace(self, mappings=(mapping, *(each for each in self.mappings if each.lacking(mapping.headers))))
+
+    def answered(self, headers: Sequence[str], answer: "ReadOptions", *, among_others: bool = False) -> Self:
+        """These options, changed so that a table with these headers is read with `answer`.
+
+        `among_others` says that its file has tables with other headers too. They get every change but the columns.
+        """
+        before = self.for_table(headers)
+        changes = {name: value for name, value in _beside_columns(answer).items() if value != getattr(before, name)}
+        changed = replace(self, mappings=tuple(replace(each, **changes) for each in self.mappings), **changes)
+        mapping = self._mapping_for(headers)
+        if mapping or (among_others and answer.columns != before.columns):
+            return changed.with_mapping(ColumnMapping.of(mapping.name if mapping else "", answer, headers))
+        return replace(changed, columns=answer.columns)
+
+    def _mapping_for(self, headers: Sequence[str]) -> "ColumnMapping | None":
+        return next((each for each in self.mappings if not each.lacking(headers)), None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnMapping(ReadOptions):
+    """The options for one kind of table, which other files are spared.
+
+    Attributes:
+        name: under which it is saved, if it is.
+        headers: of the table that it was made for, if they are known.
+    """
+
+    name: str
+    headers: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, name: str, options: ReadOptions, headers: Sequence[str]) -> Self:
+        return cls(name=name, headers=list(headers), columns=options.columns, **_beside_columns(options))
+
+    @property
+    def needed(self) -> list[str]:
+        """The headers by which its tables are known: those that it names, and those of time and position."""
+        found = candidates(self.headers, self.columns)
+        known = [found[role][0] for role in ("time", "date", "longitude", "latitude", "pair") if role in found]
+        return list(dict.fromkeys(filter(None, [*self.columns.values(), *known])))
+
+    def lacking(self, headers: Sequence[str]) -> list[str]:
+        """What keeps it from fitting a table with these headers."""
+        return [name for name in self.needed if not any(same_header(header, name) for header in headers)]
+
+    def picked(self, columns: Mapping[str, str] | None = None, **given: Any) -> ReadOptions:
+        """Options with this mapping. Those that are given hold for every file, and override the mapping's."""
+        own = replace(self, columns={**self.columns, **(columns or {})}, **given)
+        return ReadOptions(columns=columns or {}, mappings=(own,), **given)
+
+
+def _beside_columns(options: ReadOptions) -> dict[str, Any]:
+    names = (option.name for option in fields(ReadOptions))
+    return {name: getattr(options, name) for name in names if name not in ("columns", "mappings")}
 
 
 def _check_choice(what: str, value: str, choices: Mapping[str, object]) -> None:

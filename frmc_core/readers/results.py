@@ -1,7 +1,7 @@
 """What reading a file gives back, or raises."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import pandas as pd
@@ -9,6 +9,8 @@ import pyarrow as pa
 
 from frmc_core.errors import FrmcError
 from frmc_core.trajectory import Trajectory
+
+UNREAD = "Not read: "
 
 
 class Boundary(NamedTuple):
@@ -29,6 +31,7 @@ class ReadReport:
         interval_s: the usual time between positions; None with fewer than two.
         notes: plain sentences, which may quote the file.
         set_aside: for each reason, the number of records that were kept without a time or a position.
+        doubted_labels: the headers of columns that may hold labels, and are used only if `columns` names them.
     """
 
     format: str
@@ -38,13 +41,20 @@ class ReadReport:
     interval_s: float | None = None
     notes: tuple[str, ...] = ()
     set_aside: Mapping[str, int] = field(default_factory=dict)
+    doubted_labels: tuple[str, ...] = ()
+
+    @property
+    def unread(self) -> list[str]:
+        """The members, sheets or layers of its file that could not be read, each with the cause."""
+        return [note.removeprefix(UNREAD) for note in self.notes if note.startswith(UNREAD)]
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"headers": list(self.headers), "notes": list(self.notes)}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        return cls(**{**data, "headers": tuple(data.get("headers", ())), "notes": tuple(data.get("notes", ()))})
+        values: dict[str, Any] = {name: tuple(each) if isinstance(each, list) else each for name, each in data.items()}
+        return cls(**values)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +75,10 @@ class Reading:
     unmapped: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)
     details: Mapping[str, str] = field(default_factory=dict)
     extras: pa.Table | None = None
+
+    def noted(self, notes: Sequence[str], **changes: Any) -> Self:
+        """This reading with more notes, and with these changes to its report."""
+        return replace(self, report=replace(self.report, notes=(*self.report.notes, *notes), **changes))
 
 
 class ReadError(FrmcError):

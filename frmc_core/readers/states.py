@@ -41,7 +41,7 @@ def read_states(column: pa.ChunkedArray, vocabulary: Mapping[str, int]) -> tuple
     codes, words = cells.words(runs)
     if len(words) > _MOST_WORDS:
         return None
-    keys = [re.sub(r"[.,]0*$|[\s_]|(?<=[a-z])-", "", cells.fold(word)) for word in words]
+    keys = list(map(_key, words))
     meaning = np.array([*(vocabulary.get(key, -2) for key in keys), -1], np.int8)
     counts = np.bincount(codes + 1, lengths, minlength=len(meaning))[1:]
     understood, strange = counts[meaning[:-1] >= 0].sum(), counts[meaning[:-1] == -2].sum()
@@ -51,6 +51,16 @@ def read_states(column: pa.ChunkedArray, vocabulary: Mapping[str, int]) -> tuple
     if not understood or strange > understood * (0.25 if in_words else 0.05) or other_codes > understood * 0.001:
         return None
     return np.repeat(np.maximum(meaning, -1)[codes], lengths), int(strange)
+
+
+def labels_in_words(column: pa.ChunkedArray) -> set[int]:
+    """Which of `FIELD` and `ROAD` a column spells out. 1, 0, true and false could mean anything."""
+    keys = set(map(_key, cells.words(cells.runs(cells.whole(column))[0])[1])) - {"1", "0", "true", "false"}
+    return {LABELS.get(key, UNLABELLED) for key in keys} - {UNLABELLED}
+
+
+def _key(word: str) -> str:
+    return re.sub(r"[.,]0*$|[\s_]|(?<=[a-z])-", "", cells.fold(word))
 
 
 def read_names(column: pa.ChunkedArray) -> tuple[NDArray[np.intp], list[str]]:

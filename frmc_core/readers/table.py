@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from frmc_core.geometry import Floats
 from frmc_core.readers import ag_leader, cells, headers, limits, own_export
 from frmc_core.readers.batch import Batch
-from frmc_core.readers.log import Log
+from frmc_core.readers.log import LabelColumn, Log
 from frmc_core.readers.options import ROLES, ReadOptions
 from frmc_core.readers.positions import Positions, read_positions
 from frmc_core.readers.results import NeedsMapping, ReadError
-from frmc_core.readers.states import LABELS, WORK_STATES, read_names, read_states
+from frmc_core.readers.states import LABELS, WORK_STATES, labels_in_words, read_names, read_states
 from frmc_core.readers.timeline import read_timeline, with_parts_joined
 from frmc_core.readers.times import read_stamps
 from frmc_core.trajectory import UNLABELLED
@@ -57,6 +57,7 @@ def read_table(
     else:
         table = with_parts_joined(table)
         found = headers.candidates(table.column_names, chosen)
+    batch.check_mapping(table.column_names)
     if not table.num_rows or (typed and all(column.null_count == len(table) for column in table.columns)):
         raise ReadError("It has no records. Export it again, with its data.")
     try:
@@ -68,7 +69,10 @@ def read_table(
         batch.add(log)
     except NeedsMapping as error:
         error.headers = tuple(table.column_names)
-        error.columns = {role: names[0] for role, names in found.items() if role in ROLES}
+        error.columns = guess = {role: names[0] for role, names in found.items() if role in ROLES}
+        if "label" not in chosen and headers.is_vague_label(guess.get("label", "")):
+            # Whoever confirms the guess about the other columns has not vouched for this one.
+            del guess["label"]
         head = table.slice(0, _PREVIEW_ROWS)
         error.preview = pd.DataFrame({name: cells.text(head[name]).fill_null("").to_pylist() for name in error.headers})
         raise
@@ -155,6 +159,11 @@ def _read(
     _read_measures(table, free, log)
     _read_label(table, free, log, chosen="label" in options.columns)
     _read_groups(table, free, log, options.columns)
+    log.notes += [
+        f"Column {cells.quote(found[role][0])} was named for the role '{role}', but gave nothing and was not used."
+        for role in options.columns
+        if role in found and role not in log.columns
+    ]
     return log
 
 
@@ -207,12 +216,7 @@ def _read_measures(table: pa.Table, found: Found, log: Log) -> None:
 
 def _read_label(table: pa.Table, found: Found, log: Log, chosen: bool) -> None:
     for header in found.get("label", ()):
-        states = read_states(table[header], LABELS)
-        vague = not chosen and headers.meanings(header)["label"] >= 4
-        if states and vague and np.ptp(states[0]) == 0 and np.isfinite(cells.numbers(table[header][:1])).all():
-            # A "type" that is always 1 is more often a kind of fix or message, except in the paper's own layout.
-            states = states if "bearing" in map(str.lower, table.column_names) else None
-        if not states:
+        if not (states := read_states(table[header], LABELS)):
             if cells.text(table[header]).null_count == len(table):
                 continue
             problem = f"Column {cells.quote(header)} does not hold field and road labels (1 and 0, or those words)"
@@ -220,15 +224,20 @@ def _read_label(table: pa.Table, found: Found, log: Log, chosen: bool) -> None:
                 raise NeedsMapping(f"{problem}. Choose another column, or none.")
             log.notes.append(f"{problem}, and was not used.")
             continue
-        log.label, log.columns["label"] = states[0], header
-        if states[1]:
-            log.notes.append(f"Labels that say neither field nor road were left out: {states[1]:,}.")
+        label, strange = states
+        notes = [f"Labels that say neither field nor road were left out: {strange:,}."] if strange else []
         for source in found.get("label_source", ())[:1]:
             codes, sources = cells.words(table[source])
             predicted = np.array([*(word.lower() == "predicted" for word in sources), False])[codes]
-            log.label[predicted] = UNLABELLED
+            label[predicted] = UNLABELLED
             if predicted.any():
-                log.notes.append(f"Labels that are only predictions were left out: {predicted.sum():,}.")
+                notes.append(f"Labels that are only predictions were left out: {predicted.sum():,}.")
+        if not chosen and headers.is_vague_label(header) and len(spelled := labels_in_words(table[header])) < 2:
+            as_in_paper = header.lower() == "type" and "bearing" in map(str.lower, table.column_names)
+            log.vague_labels[header] = LabelColumn(label, notes, likely=as_in_paper or bool(spelled))
+            continue
+        log.label, log.columns["label"], log.vague_labels = label, header, {}
+        log.notes += notes
         return
 
 

@@ -70,7 +70,7 @@ def test_resaved_and_trimmed_copies_add_nothing(store):
 def test_machines_that_a_file_tells_apart_are_never_taken_for_copies(store):
     table = day_table(1)
     outcomes = upload(store, pd.concat([table.assign(machine="Tractor"), table.assign(machine="Trailer")]))
-    assert [outcome.text for outcome in outcomes] == ["Added.", "Added."]
+    assert [outcome.text for outcome in outcomes] == [f"Added, with {len(table)} records."] * 2
 
 
 def test_the_same_file_twice_at_once_goes_in_once(store):
@@ -82,7 +82,7 @@ def test_a_copy_with_more_records_is_added_and_marked(store):
     table = day_table(1)
     upload(store, table.iloc[:200], "morning.csv")
     (outcome,) = upload(store, table.iloc[150:], "afternoon.csv")
-    assert outcome.text == "Added. It shares 50 points with morning."
+    assert outcome.text == f"Added, with {len(table) - 150} records. It shares 50 points with morning."
     assert library.table(store)["overlaps"].tolist() == ["afternoon", "morning"]
 
 
@@ -207,7 +207,7 @@ def test_going_back_to_the_first_reading_keeps_the_corrections_made_since(store)
 
 
 def test_a_split_with_new_times_and_places_keeps_corrections_details_and_exclusion(store):
-    (old,) = upload(store, pd.concat(two_machines()).assign(type=1))
+    (old,) = upload(store, pd.concat(two_machines()).assign(label=1))
     ids, upload_id = [old.trajectory_id], row_of(store, old.trajectory_id).upload_id
     correct(store, old.trajectory_id, slice(100, 110), 0)
     library.set_details(store, ids, {"customer": "North farm", "machine": "Both"})
@@ -232,3 +232,38 @@ def test_corrections_follow_records_that_another_file_brought_first(store):
     rereading.read_again(store, upload_id, ReadOptions(columns={"machine": "who"}), "tester")
     assert corrected(store, first.trajectory_id) == list(range(100, 110))
     assert labels_of(store, first.trajectory_id).label[100:110].tolist() == [1] * 5 + [0] * 5
+
+
+def test_reading_again_sets_the_machine_and_spares_one_that_was_typed(store):
+    (outcome,) = upload(store, day_table(1).assign(who="Fendt", other="Claas"))
+    number, upload_id = outcome.trajectory_id, row_of(store, outcome.trajectory_id).upload_id
+
+    def machine_after(**options):
+        rereading.read_again(store, upload_id, ReadOptions(**options), "tester")
+        return row_of(store, number).machine
+
+    assert machine_after(columns={"machine": "who"}) == "Fendt"
+    assert machine_after() == ""
+    assert machine_after(columns={"machine": "who"}) == "Fendt"
+    library.set_details(store, [number], {"machine": "The green one"})
+    assert machine_after(columns={"machine": "who"}, zone="+08:00") == "The green one"
+    assert machine_after() == "The green one"
+    assert machine_after(columns={"machine": "other"}) == "Claas"
+
+
+@pytest.mark.parametrize("in_reports", [False, True])
+def test_the_parts_of_a_log_that_is_left_out_of_reports_stay_out(store, in_reports):
+    (old,) = upload(store, pd.concat(two_machines()))
+    library.set_in_reports(store, [old.trajectory_id], in_reports)
+    upload_id = row_of(store, old.trajectory_id).upload_id
+    parts = rereading.read_again(store, upload_id, ReadOptions(columns={"machine": "who"}), "tester")
+    assert [row_of(store, each.trajectory_id).in_reports for each in parts] == [in_reports] * 2
+
+
+def test_reading_again_does_not_bring_back_what_was_erased(store):
+    a, b = upload(store, pd.concat(two_machines()), columns={"machine": "who"})
+    library.set_deleted(store, [b.trajectory_id], True)
+    library.erase(store, [b.trajectory_id])
+    options = ReadOptions(columns={"machine": "who"}, zone="+08:00")
+    rereading.read_again(store, row_of(store, a.trajectory_id).upload_id, options, "tester")
+    assert library.table(store)["id"].tolist() == [a.trajectory_id]

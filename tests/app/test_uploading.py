@@ -2,11 +2,17 @@ import io
 import zipfile
 
 import pytest
+from sqlalchemy import select
 
-from frmc_app.workflows import background, uploading
+from db import jobs
+from db.tables.jobs import JobFileRow, JobRow
+from frmc_app.access import Role, acting_as
+from frmc_app.sign_in import Visitor
+from frmc_app.workflows import background, people, uploading
 from frmc_core.readers import ReadOptions
 from tests.days import add_day, day_table, labels_of
 from tests.jobs import queued, work_off
+from tests.team import signing_in  # noqa: F401
 from tests.waiting import until
 
 
@@ -24,7 +30,9 @@ def test_a_small_upload_needs_no_worker_and_is_listed_until_it_is_seen(store):
     job_ids = submit(store, day_table(1))
     until(lambda: not uploading.waiting(store, job_ids))
     (upload,) = uploading.listed(store, [], "ana")
-    assert [(outcome.name, outcome.text) for outcome in upload.outcomes] == [("day", "Added.")]
+    assert [(outcome.name, outcome.text) for outcome in upload.outcomes] == [
+        ("day", f"Added, with {len(day_table(1))} records.")
+    ]
     assert uploading.listed(store, [], "ben") == []
     uploading.mark_seen(store, [upload])
     assert (uploading.listed(store, [], "ana"), len(uploading.listed(store, job_ids, "ana"))) == ([], 1)
@@ -62,7 +70,7 @@ def test_a_question_keeps_its_headers_and_first_rows(store, by_workers):
 
 def test_offered_labels_outlast_the_job_and_are_offered_no_more_once_taken(store, by_workers):
     stored, table = add_day(store, 1), day_table(1, labelled=True)
-    submit(store, table.assign(type=1 - table["type"]))
+    submit(store, table.assign(type=1 - table["type"]), columns={"label": "type"})
     work_off(store)
     (upload,) = uploading.listed(store, [], "ana")
     uploading.take_labels(store, upload, upload.outcomes[0].matches[0], "ana")
@@ -92,3 +100,36 @@ def test_a_member_of_a_zip_that_needs_its_columns_named_asks_for_them(store, by_
     uploading.answer(store, member, ReadOptions(columns={"time": "q1", "longitude": "q2", "latitude": "q3"}))
     work_off(store)
     assert [outcome.name for outcome in uploading.listed(store, [], "ana")[1].outcomes] == ["odd"]
+    assert uploading.listed(store, [], "ana")[0].unread[0].startswith("readme.txt: ")
+    assert len(uploading.listed(store, [], "ana")[0].unread) == 1
+
+
+def test_clearing_the_list_leaves_nothing_of_the_files_that_were_not_read(store, by_workers):
+    odd = day_table(1).set_axis(["q1", "q2", "q3", "q4", "q5"], axis=1)
+    job_ids = [*submit(store, odd), *submit(store, odd[:0], "empty.csv"), *submit(store, day_table(2))]
+    work_off(store)
+    uploading.mark_seen(store, uploading.listed(store, [], "ana"))
+    assert [each.job_id for each in uploading.listed(store, [], "ana")] == job_ids[:2]
+    (waiting,) = submit(store, odd, "later.csv")
+    uploading.clear(store, [*job_ids, waiting])
+    with store.read() as session:
+        assert list(session.scalars(select(JobFileRow.job_id))) == [waiting]
+        assert [job.id for job in jobs.find(session, JobRow.kind == "import")] == [job_ids[2], waiting]
+
+
+def test_a_question_outlasts_a_change_of_name(store, by_workers):
+    job_ids = submit(store, day_table(1), date_format="%d/%m/%Y %H:%M:%S")
+    work_off(store)
+    assert [each.job_id for each in uploading.listed(store, [], "Ana Lima")] == job_ids
+
+
+@pytest.mark.usefixtures("signing_in")
+def test_with_sign_in_a_question_goes_by_the_address(store, by_workers):
+    people.put(store, "rui@example.org", Role.REVIEWER, "Ada")
+    with acting_as(Visitor("ada@example.org", "Ada")):
+        job_ids = submit(store, day_table(1), author="Ada", date_format="%d/%m/%Y %H:%M:%S")
+    work_off(store)
+    with acting_as(Visitor("ada@example.org", "Ada King")):
+        assert [each.job_id for each in uploading.listed(store, [], "Ada King")] == job_ids
+    with acting_as(Visitor("rui@example.org", "Ada")):
+        assert uploading.listed(store, [], "Ada") == []

@@ -22,7 +22,11 @@ from tests.core.readers.writers import assert_same_track, frame, read, read_all
 
 @pytest.fixture(scope="module")
 def predicted():
-    return classify(read(frame()).trajectory).label
+    track = read(frame()).trajectory
+    label = classify(track).label
+    # Half of the day is field. Two constant answers would agree too.
+    assert (label == track.label).mean() > 0.95
+    return label
 
 
 @pytest.mark.parametrize("name", w.FORMATS)

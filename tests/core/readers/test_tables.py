@@ -38,8 +38,10 @@ def test_headers_in_each_language_and_encoding(language, rows):
     table = frame(rows)
     text = table.set_axis(HEADERS[language], axis=1).to_csv(index=False)
     legacy = "gbk" if language in ("chinese", "platform", "bilingual") else "cp1252"
+    # Two minutes of driving are too few to show that a "type" holds labels.
+    named = {"label": HEADERS[language][-1]} if rows == 60 and language in ("paper", "german", "short german") else {}
     for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", legacy):
-        assert_whole(read(text.encode(encoding)), table)
+        assert_whole(read(text.encode(encoding), columns=named), table)
 
 
 @pytest.mark.parametrize(

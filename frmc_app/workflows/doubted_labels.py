@@ -1,0 +1,34 @@
+"""Stored files whose vague label column, such as `mode`, was taken without being held against the drive."""
+
+from db import trajectories, uploads
+from db.store import Store
+from frmc_app.access import Role, requires
+from frmc_app.workflows import rereading
+from frmc_core.readers import ReadOptions, read_bytes
+from frmc_core.readers.headers import is_vague_label
+
+
+@requires(Role.VIEWER)
+def unchecked(store: Store) -> list[int]:
+    """The numbers of those files. A column that somebody named is not in doubt."""
+    with store.read() as session:
+        found = uploads.unchecked_reports(session)
+    vague = (each for each in found if is_vague_label(each[2]["columns"].get("label", "")))
+    return sorted({upload_id for upload_id, options, _ in vague if "label" not in options["columns"]})
+
+
+@requires(Role.REVIEWER)
+def check(store: Store, upload_id: int, author: str) -> list[str]:
+    """Read a file again if its column does not fit the drive. Returns the trajectories that lost their labels."""
+    with store.read() as session:
+        upload = uploads.get(session, upload_id)
+        data, options = uploads.original(upload), ReadOptions.from_json(upload.options)
+        taken = {row.upload_key: (row.report or {})["columns"] for row in trajectories.of_upload(session, upload_id)}
+    readings = read_bytes(upload.name, data, options)
+    if any(taken.get(each.key, each.report.columns) != each.report.columns for each in readings):
+        outcomes = rereading.read_again(store, upload_id, options, author)
+        return [outcome.name for outcome in outcomes if outcome.report.doubted_labels]
+    with store.write() as session:
+        for row in trajectories.of_upload(session, upload_id):
+            row.report = {"doubted_labels": []} | (row.report or {})
+    return []

@@ -1,0 +1,88 @@
+from pathlib import Path
+
+import pytest
+
+from frmc_app.workflows import library, mappings, rereading, uploading
+from frmc_app.workflows.importing import import_file
+from frmc_app.workflows.mappings import SaveAs
+from frmc_core.errors import FrmcError
+from frmc_core.readers import ReadOptions
+from tests.app.test_commands import frmc, save  # noqa: F401
+from tests.app.test_uploading import by_workers, submit  # noqa: F401
+from tests.core.readers.writers import csv, zipped
+from tests.days import day_table, row_of, upload
+from tests.jobs import work_off
+
+HEADERS = ["q1", "q2", "q3", "q4", "q5"]
+COLUMNS = {"time": "q1", "longitude": "q2", "latitude": "q3"}
+GOOD = ReadOptions(columns=COLUMNS, zone="+08:00")
+
+
+def odd(seed):
+    return day_table(seed).set_axis(HEADERS, axis=1)
+
+
+@pytest.mark.usefixtures("by_workers")
+def test_a_mapping_is_saved_only_when_its_file_has_been_read_and_then_with_every_answer(store):
+    def answer(options):
+        (asking,) = uploading.listed(store, [], "ana")
+        uploading.answer(store, asking, options, save_as=SaveAs("Odd", HEADERS))
+        work_off(store)
+        return asking, mappings.mapping(store, "Odd").for_table(HEADERS)
+
+    mappings.save_mapping(store, "Odd", GOOD)
+    submit(store, odd(1), date_format="%d/%m/%Y %H:%M:%S")
+    work_off(store)
+    assert answer(ReadOptions(columns=COLUMNS | {"time": "q4"}))[1] == GOOD
+    assert answer(ReadOptions(columns=COLUMNS))[1] == GOOD
+    asked, saved = answer(ReadOptions(columns=COLUMNS, day_first=True))
+    assert (asked.question.option, asked.save_as) == ("day_first", "Odd")
+    assert saved == ReadOptions(columns=COLUMNS, day_first=True)
+    with pytest.raises(FrmcError, match="in another tab"):
+        uploading.answer(store, asked, GOOD, save_as=SaveAs("Late", HEADERS))
+
+
+def test_a_failed_second_reading_saves_nothing_and_costs_no_member_of_a_zip(store):
+    both = zipped({"a.csv": csv(day_table(1).assign(note="x")), "b.csv": csv(day_table(2))})
+    first, _ = import_file(store, "both.zip", both, ReadOptions(), "ana")
+    origin = rereading.origin(store, first.trajectory_id)
+    wrong = origin.answered(ReadOptions(columns={"time": "note"}))
+    with pytest.raises(FrmcError, match=r"both\.zip: a\.csv"):
+        rereading.read_again(store, origin.upload_id, wrong, "ana", SaveAs("Odd", origin.report.headers))
+    assert mappings.mappings(store) == {}
+
+    right = origin.answered(ReadOptions(columns={"machine": "note"}, zone="+08:00"))
+    outcomes = rereading.read_again(store, origin.upload_id, right, "ana", SaveAs("Odd", origin.report.headers))
+    rows = [row_of(store, each.trajectory_id) for each in outcomes]
+    assert [(row.machine, row.zone) for row in rows] == [("x", "+08:00"), ("", "+08:00")]
+    assert mappings.mapping(store, "Odd").needed == ["note", "timestamp", "longitude", "latitude"]
+
+
+def test_only_mappings_that_fit_and_would_change_something_are_offered(store):
+    usual = list(day_table(1))
+    mappings.save_mapping(store, "Odd", GOOD)
+    mappings.save_mapping(store, "Any file", ReadOptions(zone="UTC"))
+    mappings.save_mapping(store, "Dates", ReadOptions(day_first=True), usual)
+    mappings.save_mapping(store, "Shifted", ReadOptions(datum="gcj02"), usual)
+    offers = mappings.offers(store, HEADERS, ReadOptions(datum="bd09"))
+    assert {name: each.for_table(HEADERS).datum for name, each in offers.items()} == {"Odd": "bd09"}
+    assert mappings.offers(store, HEADERS, offers["Odd"]) == {}
+    assert list(mappings.offers(store, usual, ReadOptions())) == ["Dates", "Shifted"]
+    (outcome,) = upload(store, day_table(1))
+    assert list(mappings.offers_after_reading(store, outcome.report, ReadOptions())) == ["Shifted"]
+
+
+@pytest.mark.parametrize("name", [" ", "x" * 101, "a\0b"])
+def test_a_name_that_cannot_be_stored_as_typed_is_refused(name):
+    with pytest.raises(FrmcError, match="1 to 100 characters"):
+        SaveAs(name, HEADERS)
+
+
+def test_the_command_names_a_mapping_that_fits_and_uses_it_on_those_files_alone(frmc, store):  # noqa: F811
+    mappings.save_mapping(store, "Odd", GOOD)
+    save(odd(1), "logs/odd.csv")
+    save(day_table(2), "logs/usual.csv")
+    assert "The saved mapping 'Odd' fits it." in frmc("import", Path("logs/odd.csv"))[1]
+    assert frmc("import", "logs", "--mapping", "Odd")[0] is False
+    rows = [row_of(store, each) for each in library.table(store)["id"]]
+    assert {row.name: row.zone for row in rows} == {"odd": "+08:00", "usual": None}

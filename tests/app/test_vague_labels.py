@@ -1,0 +1,73 @@
+import io
+
+import pandas as pd
+import pytest
+
+from db import trajectories, uploads
+from frmc_app.workflows import doubted_labels, exporting, rereading, training, uploading
+from frmc_core.readers import ReadOptions
+from tests.app.test_commands import frmc, save  # noqa: F401
+from tests.app.test_uploading import by_workers, submit  # noqa: F401
+from tests.days import add_day, correct, day_table, labels_of, row_of, upload
+from tests.jobs import work_off
+
+
+def with_mode(seed, *, inverted=True):
+    table = day_table(seed, labelled=True).rename(columns={"type": "mode"})
+    return table.assign(mode=1 - table["mode"]) if inverted else table
+
+
+def test_an_unrelated_column_does_not_train_and_is_exported_as_it_came(store):
+    (outcome,) = upload(store, with_mode(1))
+    assert training.material(store).trajectories == 0
+    written = pd.read_csv(io.BytesIO(exporting.plan(store, exporting.Request(), [outcome.trajectory_id]).download()))
+    assert (set(written["label_source"]), written["mode"].tolist()) == ({"predicted"}, with_mode(1)["mode"].tolist())
+
+
+def test_commands_measure_from_the_prediction_and_say_how_to_take_the_column(frmc):  # noqa: F811
+    save(with_mode(1).assign(mode=0), "day.csv")
+    for command in (["fields", "--out", "f.csv"], ["classify", "--out", "out"], ["import"]):
+        failed, printed = frmc(*command, "day.csv")
+        assert (failed, "label=mode" in printed) == (False, True)
+    assert pd.read_csv("f.csv")["area_ha"].sum() == pytest.approx(0.8, rel=0.15)
+    failed, printed = frmc("evaluate", "day.csv", "--method", "decision-tree")
+    assert failed and "label=mode. (Use --column ROLE=HEADER.)" in printed
+    assert "0 fields" in frmc("fields", "day.csv", "--out", "f.csv", "--column", "label=mode")[1]
+
+
+@pytest.mark.usefixtures("by_workers")
+def test_a_copy_that_brings_only_a_doubted_column_asks_before_it_is_dropped(store):
+    add_day(store, 1)
+    submit(store, with_mode(1))
+    work_off(store)
+    (asking,) = uploading.listed(store, [], "ana")
+    assert "Does the column 'mode' hold field and road labels?" in str(asking.question)
+    uploading.answer(store, asking, ReadOptions(columns=asking.question.columns))
+    work_off(store)
+    assert uploading.listed(store, [], "ana")[0].outcomes[0].matches[0].offered_count == len(with_mode(1))
+
+
+def stored_unchecked(store, table, name):
+    """As a release that took any column of 0 and 1 left it."""
+    (outcome,) = upload(store, table, name, columns={"label": "mode"})
+    with store.write() as session:
+        row = trajectories.get(session, outcome.trajectory_id)
+        row.report = {key: value for key, value in row.report.items() if key != "doubted_labels"}
+        uploads.get(session, row.upload_id).options = ReadOptions().to_json()
+    return outcome.trajectory_id
+
+
+def test_stored_columns_stay_until_they_are_checked_and_then_only_if_they_fit(store):
+    wrong = stored_unchecked(store, with_mode(1), "wrong.csv")
+    right = stored_unchecked(store, with_mode(2, inverted=False), "right.csv")
+    add_day(store, 3, labelled=True)
+    correct(store, wrong, slice(0, 10), 1)
+    exported = pd.read_csv(io.BytesIO(exporting.plan(store, exporting.Request(), [wrong]).download()))
+    assert (exported["label"] == "field").tolist() == (with_mode(1)["mode"] == 1).tolist()
+
+    found = doubted_labels.unchecked(store)
+    assert found == [rereading.origin(store, each).upload_id for each in (wrong, right)]
+    assert [doubted_labels.check(store, each, "ana") for each in found] == [["wrong"], []]
+    assert labels_of(store, wrong).curated.tolist() == [1] * 10 + [-1] * (len(with_mode(1)) - 10)
+    assert (row_of(store, right).labelled_count, row_of(store, right).points_version) == (len(with_mode(2)), 1)
+    assert doubted_labels.unchecked(store) == []

@@ -1,0 +1,83 @@
+import pytest
+
+from frmc_core.readers import ColumnMapping, NeedsMapping, ReadError, ReadOptions, bundled, read_bytes, upload_bytes
+from tests.core.readers import writers as w
+from tests.core.readers.writers import assert_same_track, frame, read
+
+TABLE = frame(60)
+RUSSIAN = {"time": "Время", "longitude": "Долгота", "latitude": "Широта"}
+TERMINAL = ColumnMapping(name="Terminal", columns=RUSSIAN, encoding="cp1251", zone="+03:00", speed_unit="mph")
+ODD = TABLE.rename(columns=RUSSIAN).to_csv(index=False).encode("cp1251")
+
+
+@pytest.mark.parametrize(
+    "name", ["log.csv", "log.xlsx", "log.csv.gz", "log.gpx", "shapes.zip", "rmc.nmea", "isoxml4.zip"]
+)
+def test_a_mapping_leaves_other_files_as_they_are_read_without_it(name):
+    content = w.FORMATS[name](TABLE.assign(machine="Müller") if name == "log.csv" else TABLE)
+    (plain,), (spared,) = read_bytes(name, content), read_bytes(name, content, TERMINAL.picked())
+    assert spared.report.notes[:-1] == plain.report.notes
+    assert spared.report.notes[-1] == "The mapping 'Terminal' was not used, as the file has no column 'Время'."
+    for shown in ("zone", "machine", "time", "speed_mps"):
+        assert str(getattr(spared.trajectory, shown)) == str(getattr(plain.trajectory, shown))
+
+
+def test_each_member_of_a_zip_is_read_its_own_way_also_from_the_stored_options():
+    options = ReadOptions.from_json(TERMINAL.picked().to_json())
+    odd, plain = read_bytes("both.zip", w.zipped({"odd.csv": ODD, "plain.csv": w.csv(TABLE)}), options)
+    assert (odd.trajectory.zone, odd.report.speed_unit, odd.report.unread) == ("+03:00", "mph", [])
+    assert (plain.trajectory.zone, plain.report.speed_unit) == (None, "km/h")
+    assert_same_track(plain.trajectory, TABLE)
+
+
+def test_options_given_beside_a_mapping_hold_for_every_file():
+    both = w.zipped({"odd.csv": ODD, "plain.csv": w.csv(TABLE)})
+    assert [each.trajectory.zone for each in read_bytes("a.zip", both, TERMINAL.picked(zone="UTC"))] == ["UTC"] * 2
+
+
+def test_a_date_answer_holds_for_the_table_that_it_was_given_for():
+    def dated(header):
+        return w.csv(
+            TABLE.assign(time=TABLE["time"].dt.strftime("02/06/2025 %H:%M:%S")).rename(columns={"time": header})
+        )
+
+    american = ColumnMapping(
+        name="US", day_first=False, headers=["GPS time", "longitude", "latitude", "speed"]
+    ).picked()
+    assert str(read_bytes("a.csv", dated("GPS time"), american)[0].trajectory.time[0]).startswith("2025-02-06")
+    with pytest.raises(NeedsMapping, match="'US' was not used, as the file has no column 'GPS time'"):
+        read_bytes("a.csv", dated("Zeit"), american)
+
+
+def test_a_named_column_that_gives_nothing_is_reported():
+    notes = read(TABLE.assign(crop="wheat"), columns={"working": "crop"}).report.notes
+    assert "Column 'crop' was named for the role 'working', but gave nothing and was not used." in notes
+
+
+def test_an_offset_without_a_colon_keeps_its_minutes():
+    shifted = read(TABLE, zone="+0530").trajectory
+    assert (TABLE["time"][0] - shifted.time[0]).total_seconds() == 5.5 * 3600
+
+
+def test_loose_parts_are_joined_as_they_are_on_disk(tmp_path):
+    north, south = w.point_files(TABLE, "North.shp", "EPSG:32631"), w.point_files(TABLE[:30], "south.shp")
+    tasks = {name.removeprefix("TASKDATA/"): data for name, data in w.isoxml(TABLE).items()}
+    for name, data in north.items():
+        (tmp_path / name).write_bytes(data)
+    files = dict(bundled(list((north | {"a.csv": w.csv(TABLE)} | south | {"south.qix": b"x"} | tasks).items())))
+    assert list(files) == ["North.zip", "a.csv", "south.zip", "TASKDATA.zip"]
+    assert files["North.zip"] == upload_bytes(tmp_path / "North.shp")[1]
+    readings = [read(data, name) for name, data in files.items()]
+    assert [(len(each.trajectory), each.report.unread) for each in readings] == [(60, []), (60, []), (30, []), (60, [])]
+
+
+@pytest.mark.parametrize("lacking", [".shp", ".dbf"])
+def test_a_missing_part_is_named_once(lacking):
+    (file,) = bundled([each for each in w.point_files(TABLE).items() if not each[0].endswith(lacking)])
+    with pytest.raises(ReadError, match=f"lacks its {lacking} file"):
+        read_bytes(*file)
+
+
+def test_parts_of_two_shapefiles_with_one_name_are_not_mixed():
+    files = [*w.point_files(TABLE).items(), *w.point_files(TABLE[:30]).items()]
+    assert bundled(files) == files
