@@ -4,6 +4,7 @@ import streamlit as st
 
 from db.store import Store
 from frmc_app.widgets import area_unit
+from frmc_app.widgets.editor import warn_of_waiting_edits
 from frmc_app.widgets.text import counted, plain
 from frmc_app.workflows import exporting, fields
 from frmc_core.errors import FrmcError
@@ -23,6 +24,7 @@ def download_menu(store: Store, source: exporting.Source, *, key: str, disabled:
 
 @st.dialog("Export", width="medium")
 def _choices(store: Store, source: exporting.Source, key: str) -> None:
+    warn_of_waiting_edits()
     contents = exporting.CONTENTS
     measured = isinstance(source, fields.View)
     first = "fields" if measured else "points"

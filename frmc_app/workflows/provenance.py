@@ -9,18 +9,15 @@ from numpy.typing import NDArray
 from sqlalchemy.orm import Session
 
 from db import predictions, reviews, trajectories, uploads
-from db.tables.reviews import Action, EntryRow
+from db.tables.reviews import EntryRow
 from db.tables.trajectories import TrajectoryRow
-from frmc_app.workflows.review import Basis, current_labels
+from frmc_app.workflows.review import REPLAYS, Basis, current_labels
 from frmc_core.errors import FrmcError
 from frmc_core.labels import Mark, Marks, Source
 from frmc_core.readers import ReadError, Reading, ReadOptions, ReadReport, own_export, read_bytes
 from frmc_core.readers.extras import extra_headers
 from frmc_core.trajectory import UNLABELLED
 from frmc_core.writers.labelled import Labelled
-
-# These bring back what somebody decided before, and leave the credit with that person.
-_REPLAYS = (Action.UNDO, Action.REDO, Action.RESTORE)
 
 
 @dataclass
@@ -75,7 +72,7 @@ def _reviewers(entries: list[EntryRow], marks: Marks) -> pa.Array:
     """Who last chose each record's present mark."""
     names = list(dict.fromkeys(entry.author for entry in entries))
     chooser = np.full(len(marks), -1, np.int32)
-    for entry in sorted(entries, key=lambda entry: entry.action not in _REPLAYS):
+    for entry in sorted(entries, key=lambda entry: entry.action not in REPLAYS):
         stop, code = 0, names.index(entry.author)
         for skipped, length, mark in zip(entry.patch[::3], entry.patch[1::3], entry.patch[2::3], strict=True):
             start, stop = stop + skipped, stop + skipped + length

@@ -102,6 +102,7 @@ def test_a_report_has_only_the_work_and_the_roads_of_its_dates(export):
     assert "2024-06" not in report
     roads = [line for line in report.splitlines() if '<path class="roads"' in line]
     assert roads[0].count("M") == 1
+    assert "No visit to a field began on these days." in export("report", *PARTS[1])
 
 
 def test_dates_that_choose_nothing_are_refused_with_the_cause(export):

@@ -219,7 +219,11 @@ def test_the_command_writes_an_empty_file_for_a_day_on_the_road(frmc, tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["day.csv"], "one of the inputs"), (["f.txt"], "format"), (["f.kml", "--width", "0"], "working width")],
+    [
+        (["day.csv"], "one of the inputs"),
+        (["f.txt"], "format"),
+        *((["f.kml", "--width", width], "working width") for width in ("0", "900", "nan")),
+    ],
 )
 def test_the_command_refuses_before_it_works(frmc, tmp_path, arguments, cause):
     assert cause in frmc("day.csv", "--out", *arguments)[0]

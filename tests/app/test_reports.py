@@ -8,6 +8,7 @@ from datetime import date
 import pandas as pd
 import pytest
 from pytest import approx
+from streamlit.testing.v1 import AppTest
 
 from db.store import open_store
 from frmc_app.access import Denied, Role, acting_as
@@ -65,6 +66,21 @@ def test_one_that_is_left_out_counts_only_when_it_is_asked_for_itself(store):
     assert table(store, "visits", library.Filter(chosen={"name": ["Twice"]}))["customer"].tolist() == ["B", "B"]
 
 
+def test_the_library_marks_and_finds_what_is_left_out(store):
+    def page():
+        from frmc_app.home import current_store
+        from frmc_app.widgets import library
+
+        library.listing(current_store(), library.filters(current_store()), 2, key="library", height=300)
+
+    add(store, name="Billed")
+    library.set_in_reports(store, [add(store, days_later=10, name="Twice")], False)
+    shown = AppTest.from_function(page, default_timeout=120).run()
+    assert dict(shown.dataframe[0].value[["name", "reports"]].to_numpy()) == {"Billed": "", "Twice": "Left out"}
+    shown.session_state["filter-reports"] = [False]
+    assert shown.run().dataframe[0].value["name"].tolist() == ["Twice"]
+
+
 def test_excluding_a_corrected_copy_from_training_moves_no_hectare(store):
     corrected, _ = (
         importing.import_file(store, f"{k}.csv", csv(part), ReadOptions(), "")[0].trajectory_id
@@ -81,6 +97,7 @@ def test_an_exclusion_stored_in_the_first_format_keeps_both_effects(tmp_path):
     trained = training.material(store).trajectories
     library.set_excluded(store, [3], False, "Ana")
     assert training.material(store).trajectories == trained + 1
+    assert "day-3" not in set(table(store, "days")["trajectory"])
     library.set_in_reports(store, [3], True)
     assert "day-3" in set(table(store, "days")["trajectory"])
 

@@ -36,7 +36,8 @@ def show(store: Store, season: Season, unit: str, *, height: int) -> None:
             _listing(season, unit, height)
         else:
             st.info(
-                "No fields yet: that takes three passes side by side, labelled as field. Visits and days are listed."
+                "No fields here. A field takes three passes side by side, labelled as field, and a visit counts on the "
+                "day on which it began. The days are listed."
             )
     with left:
         _map(store, season, picked, sketch, unit, height)
