@@ -189,4 +189,4 @@ class _Index:
 def _tree(slot: NDArray[np.int64], cell: NDArray[np.uint8]) -> KDTree:
     """Remainders wrap round. Samples from different slots of the quarter hour are never near."""
     places = np.column_stack([slot % SLOTS_PER_ZONE_STEP * CELLS, *cell])
-    return KDTree(places, boxsize=[SLOTS_PER_ZONE_STEP * CELLS, CELLS, CELLS])
+    return KDTree(places, boxsize=np.array([SLOTS_PER_ZONE_STEP * CELLS, CELLS, CELLS], float))

@@ -137,7 +137,8 @@ def test_import_train_export(frmc, store):
     assert sorted(points) == sorted(len(day_table(seed)) for seed in range(3))
     pooled = sum(fold["accuracy"] * fold["points"] for fold in report["folds"]) / sum(points)
     assert report["accuracy"] == pytest.approx(pooled)
-    assert 1 < report["macro_f1"] <= 100
+    # Half of each day is field, so a constant answer has a macro F1 of about 35.
+    assert 90 < report["macro_f1"] <= 100
     assert scoring.shelf(store).active == report["version"]
 
     original = Path("logs/day-0.csv").read_bytes()

@@ -86,6 +86,7 @@ def test_the_page_and_the_command_sweep_alike(store, tmp_path, capsys):
         main(["sweep", str(tmp_path / "day.csv"), "--vary", "l=0,5", "--out", str(out)])
     assert "l = 0.5 *" in capsys.readouterr().out
     on_page = swept.table.query("threshold == 'l' and value in (0, 0.5, 5)")
+    assert on_page[on_page["current"]]["macro_f1"].item() > 90
     assert pd.read_csv(out)[["removed", "accuracy"]].to_numpy() == pytest.approx(
         on_page[["removed", "accuracy"]].to_numpy()
     )

@@ -3,7 +3,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from frmc_core.labels import Mark, Source, correcting, decode, encode, freezing, patched, resolve
+from frmc_core.labels import (
+    Mark,
+    Source,
+    correcting,
+    decode,
+    encode,
+    freezing,
+    patched,
+    replayed,
+    resolve,
+    reviewed_count,
+)
 
 
 def int8(*values):
@@ -55,3 +66,8 @@ def test_frozen_labels_outlast_another_model_other_cleaning_and_other_file_label
     later = resolve(frozen, imported=int8(0, 1, 1, 0), predicted=int8(0, 0, 0, 0), nearest=np.array([1, 1, 1, 1]))
     assert later.label.tolist() == [1, 0, 0, 1]
     assert later.source.tolist() == [Source.APPROVED, Source.APPROVED, Source.CORRECTED, Source.APPROVED]
+
+
+def test_patches_are_replayed_in_order_and_reviewed_records_counted():
+    assert replayed([[1, 3, 1], [2, 1, 4, 1, 1, 5]], 6).tolist() == [0, 1, 4, 1, 5, 0]
+    assert reviewed_count([1, 3, 1, 0, 2, 0, 1, 4, 4, 0, 7, 5]) == 7
