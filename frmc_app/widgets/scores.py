@@ -90,6 +90,6 @@ def _worst(store: Store, version: scoring.Version) -> None:
             )
             accuracy.text(f"{worst['accuracy']:.1f}% right")
             mistakes.text(
-                f"{worst['field_as_road']:,} field points called road, "
-                f"{worst['road_as_field']:,} road points called field"
+                f"{counted(worst['field_as_road'], 'field point')} called road, "
+                f"{counted(worst['road_as_field'], 'road point')} called field"
             )

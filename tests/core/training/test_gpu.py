@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 import torch
 
+from frmc_core.classify import classify
 from frmc_core.cleaning import clean
 from frmc_core.errors import FrmcError
-from frmc_core.models import DEFAULT_METHOD, METHODS, load_model, shipped_bytes
+from frmc_core.models import DEFAULT_METHOD, METHODS, load_model, shipped_bytes, shipped_model
 from frmc_core.models.devices import training_device
 from frmc_core.models.methods import NeuralMethod
 from frmc_core.models.networks import bilstm, both_ways
@@ -180,9 +181,11 @@ def test_training_uses_the_gpu_and_the_model_loads_on_the_cpu(examples, monkeypa
 def test_the_papers_schedule_trains_on_a_log_too_long_for_cudnn(examples):
     long = example_of(simulate_points(100_000, plan=DayPlan(interval_s=4)))
     settings = TrainingSettings(schedule="paper", epochs=1)
-    summary = cross_validate([examples[0], long], "convtebilstm-paper", settings, fold_of=[0, 1], only=[0]).summary
-    assert (summary.device, summary.folds[0].steps) == ("cuda", 1)
-    assert summary.scores.macro_f1 > 70
+    found = cross_validate([examples[0], long], "convtebilstm-paper", settings, fold_of=[0, 1], only=[0])
+    assert (found.summary.device, found.summary.folds[0].steps) == ("cuda", 1)
+    # One step at the paper's rate moves the weights, and not far.
+    before = classify(examples[0].trajectory, shipped_model("convtebilstm-paper")).p_field
+    assert 1e-4 < np.abs(found.p_field[0] - before).max() < 0.2
 
 
 @on_a_gpu
