@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal, Self
+from typing import Any, Literal, Self
 from uuid import uuid4
 
 import streamlit as st
@@ -51,9 +51,9 @@ def show_card(store: Store, card: SuspectCard) -> None:
     suspect, stretch = card.suspect, card.suspect.stretch
     proposed, present = LABEL_NAMES[stretch.label], LABEL_NAMES[1 - stretch.label]
 
-    def button(label: str, verdict: Verdict, kind: Literal["secondary", "tertiary"] = "secondary") -> None:
-        click, width = partial(_decide, store, card, card.token, verdict), _BUTTON_PX if kind == "secondary" else None
-        st.button(label, key=f"{verdict}-{card.token}", on_click=click, type=kind, width=width or "content")
+    def button(label: str, verdict: Verdict, **looks: Any) -> None:
+        click = partial(_decide, store, card, card.token, verdict)
+        st.button(label, key=f"{verdict}-{card.token}", on_click=click, **(looks or {"width": _BUTTON_PX}))
 
     key = f"suspect-{suspect.trajectory_id}-{stretch.start}"
     with st.container(border=True, horizontal=True, vertical_alignment="center", key=key):
@@ -63,7 +63,7 @@ def show_card(store: Store, card: SuspectCard) -> None:
             st.caption(f"{plain(suspect.name)} · {suspect.when}")
             # Away from the verdict's buttons, where a second click would land.
             if card.verdict != card.listed_as and not card.refusal:
-                button("Undo", card.listed_as, "tertiary")
+                button("Undo", card.listed_as, type="tertiary", icon=":material/undo:")
         place = {"trajectory": str(suspect.trajectory_id), "at": str(stretch.start)}
         st.page_link("pages/review.py", label="Look", icon=":material/map:", query_params=place)
         if not may(Role.REVIEWER):

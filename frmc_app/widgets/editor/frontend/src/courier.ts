@@ -80,8 +80,12 @@ export function tileCheck({ parentElement, data: address }: Component<string>): 
     if (checked.get(parentElement) !== address) return;
     parentElement.replaceChildren(...(text ? [h("style", {}, style), h("p", { class: "tiles" }, text)] : []));
   };
-  fetch(address).then(
-    ({ ok, status }) => say(ok ? undefined : tileTrouble(address, status)),
-    () => say(tileTrouble(address)),
-  );
+  let status: number | undefined;
+  fetch(address)
+    .then((answer) => ((status = answer.status), answer.ok ? answer.blob() : Promise.reject()))
+    .then(createImageBitmap)
+    .then(
+      () => say(),
+      () => say(tileTrouble(address, status)),
+    );
 }
