@@ -99,8 +99,8 @@ def _goes_ahead(store: Store, ids: Sequence[int], thresholds: Thresholds, *, pre
     if asked_about != subject:
         return False
     lines = [
-        f"- {plain(loss.name)} would keep **{counted(loss.kept_then, 'point') if loss.kept_then else 'no point'}**, "
-        f"of {loss.kept_now:,} now."
+        f"- {plain(loss.name)} would keep **{counted(loss.kept, 'point') if loss.kept else 'no point'}**, "
+        f"where the original thresholds keep {loss.originally:,}."
         for loss in found[:_MOST_NAMED]
     ]
     more = [f"- And {len(found) - _MOST_NAMED:,} more."] * (len(found) > _MOST_NAMED)

@@ -17,11 +17,11 @@ __all__ = ["DEFAULT", "Change"]
 
 @dataclass(frozen=True)
 class Loss:
-    """A trajectory of which new thresholds would keep under half of the points that are kept now."""
+    """A trajectory of which some thresholds keep under half of the points that the original thresholds keep."""
 
     name: str
-    kept_now: int
-    kept_then: int
+    kept: int
+    originally: int
 
 
 @requires(Role.VIEWER)
@@ -34,12 +34,11 @@ def losses(
         on_progress(done / len(ids))
         with suppress(trajectories.NotFound):
             with store.read() as session:
-                present = prediction.thresholds_of(session, trajectories.get(session, trajectory_id).thresholds)
                 trajectory = trajectories.points(session, trajectory_id)
-            then = int(clean(trajectory, thresholds).kept.sum())
-            if 2 * then < len(trajectory) and 2 * then < (now := int(clean(trajectory, present).kept.sum())):
-                found.append(Loss(trajectory.name, now, then))
-    return sorted(found, key=lambda loss: loss.kept_then / loss.kept_now)
+            kept = int(clean(trajectory, thresholds).kept.sum())
+            if 2 * kept < len(trajectory) and 2 * kept < (originally := int(clean(trajectory).kept.sum())):
+                found.append(Loss(trajectory.name, kept, originally))
+    return sorted(found, key=lambda loss: loss.kept / loss.originally)
 
 
 @requires(Role.VIEWER)

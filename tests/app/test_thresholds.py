@@ -58,7 +58,7 @@ def test_a_new_default_is_undone_with_the_thresholds_that_it_took_from_the_shown
 
 def test_only_a_trajectory_that_would_lose_most_of_its_points_is_asked_about(store):
     slow, fast = add_straight_drive(store, "slow", 3, 1.0), add_straight_drive(store, "fast", 10, 2.0)
-    assert thresholds.losses(store, [fast, slow], SWEEPING) == [thresholds.Loss("slow", 300, 0)]
+    assert thresholds.losses(store, [fast, slow], SWEEPING) == [thresholds.Loss("slow", 0, 300)]
     assert thresholds.losses(store, [fast, slow], A) == []
     prediction.set_thresholds(store, [slow], SWEEPING)
-    assert thresholds.losses(store, [slow], SWEEPING) == []
+    assert thresholds.losses(store, [slow], SWEEPING) == [thresholds.Loss("slow", 0, 300)]
