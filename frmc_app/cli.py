@@ -3,13 +3,18 @@
 import atexit
 import gc
 import io
+import os
 import sys
+from contextlib import suppress
 from importlib import import_module
+from typing import NoReturn
 
 import typer
 
 from frmc_core.errors import FrmcError
 
+# As shells report Ctrl+C, and as Typer ends a command on it.
+_INTERRUPTED = 130
 # Each command's function in `frmc_app.commands`, and its summary.
 _COMMANDS = {
     "serve": ("operating:serve", "Start the app and its worker. This is what plain `frmc` does."),
@@ -55,7 +60,21 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         # Only when it reads the command line itself does Typer expand *.csv on Windows, whose shells do not.
         build(words[0])(arguments, prog_name="frmc")
+    except KeyboardInterrupt:
+        _leave_at_once()
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            _leave_at_once()
+        raise
     except (FrmcError, OSError) as error:
         sys.exit(f"Error: {error}")
     except Exception as error:
         sys.exit(f"Error: FRMC failed with {error!r}")
+
+
+def _leave_at_once() -> NoReturn:
+    """Python would wait for the threads whose work was abandoned."""
+    with suppress(OSError):
+        sys.stdout.flush()
+        print("Stopped by Ctrl+C.", file=sys.stderr, flush=True)
+    os._exit(_INTERRUPTED)

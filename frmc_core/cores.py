@@ -28,14 +28,17 @@ def torch_threads(count: int) -> Iterator[None]:
 
 @contextmanager
 def one_core_each() -> Iterator[ThreadPoolExecutor]:
-    """A thread for each core, in which torch takes one. On leaving, work that has not started is dropped."""
+    """A thread for each core, in which torch takes one.
+
+    On leaving, work that has not started is dropped. After Ctrl+C, the work under way is not waited for.
+    """
     count = cores()
     pool = ThreadPoolExecutor(count, initializer=_set_torch_threads, initargs=(1,))
     with torch_threads(count):
         try:
             yield pool
         finally:
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown(wait=not isinstance(sys.exception(), KeyboardInterrupt), cancel_futures=True)
 
 
 def _set_torch_threads(count: int) -> None:

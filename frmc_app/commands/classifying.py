@@ -38,15 +38,14 @@ def classify(
 
     batch, points = console.Batch("Classifying", len(logs)), 0
     routes = Counter[str]()
-    for _, in_file in batch.successes(classify_files(logs, out, loaded, options, thresholds)):
-        for reading, routed_to in in_file:
-            points += len(reading.trajectory)
-            console.print_notes(reading.trajectory.name, reading.report)
-            if routed_to:
-                routes[routed_to] += 1
-                console.out.print(f"{reading.trajectory.name}: routed to {routed_to}")
+    with console.on_interrupt(lambda: f"Files written to {out}: {batch.succeeded:,} of {batch.total:,}."):
+        for _, in_file in batch.successes(classify_files(logs, out, loaded, options, thresholds)):
+            for reading, routed_to in in_file:
+                points += len(reading.trajectory)
+                console.print_notes(reading.trajectory.name, reading.report)
+                if routed_to:
+                    routes[routed_to] += 1
+                    console.out.print(f"{reading.trajectory.name}: routed to {routed_to}")
     print_routes(routes)
-    console.out.print(
-        f"Labelled {points:,} points from {batch.total - batch.failed:,} of {batch.total:,} files into {out}"
-    )
+    console.out.print(f"Labelled {points:,} points from {batch.succeeded:,} of {batch.total:,} files into {out}")
     batch.exit_if_any_failed()

@@ -41,6 +41,16 @@ def training_progress() -> Iterator[Callable[[results.Progress], None]]:
         yield show
 
 
+@contextmanager
+def on_interrupt(outcome: Callable[[], str]) -> Iterator[None]:
+    """After Ctrl+C, say what the command leaves behind."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        err.print(outcome())
+        raise
+
+
 def print_notes(name: str, report: ReadReport) -> None:
     """What the reader had to decide, or could not use."""
     for note in (*report.notes, *(f"{count:,} set aside: {reason}" for reason, count in report.set_aside.items())):
@@ -51,7 +61,7 @@ class Batch:
     """Passes on the files that succeed, and prints why the others did not."""
 
     def __init__(self, doing: str, total: int) -> None:
-        self.doing, self.total, self.failed = doing, total, 0
+        self.doing, self.total, self.succeeded, self.failed = doing, total, 0, 0
 
     def successes(self, results: Iterable[tuple[Path, Result | FrmcError]]) -> Iterator[tuple[Path, Result]]:
         with progress() as bar:
@@ -60,6 +70,7 @@ class Batch:
                     self.failed += 1
                     err.print(f"Error: {result}{_flag_hint(result)}", style="red")
                 else:
+                    self.succeeded += 1
                     yield path, result
 
     def exit_if_any_failed(self) -> None:

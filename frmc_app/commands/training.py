@@ -27,7 +27,8 @@ def train(
     threads: Annotated[int | None, Option(min=1, help="Folds fitted at a time. [default: one for each core]")] = None,
 ) -> None:
     store = current_store()
-    with console.progress() as bar:
+    cancelled = "The training is cancelled. Retry, on the Jobs page, goes on from the folds that were finished."
+    with console.on_interrupt(lambda: cancelled), console.progress() as bar:
         task, told = bar.add_task("Preparing", total=1.0), set[str]()
 
         def show(status: training.Status) -> None:

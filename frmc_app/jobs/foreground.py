@@ -21,27 +21,29 @@ def run_here(store: Store, job_id: int, threads: int, on_progress: Callable[[Job
     Workers leave its parts alone for as long as this process lives, and take them up if it is killed.
     """
     running: dict[int, Future[list[JobRow]]] = {}
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            while True:
-                running = {number: future for number, future in running.items() if not future.done()}
-                with suppress(StoreError):
-                    job, queued = _look(store, job_id, list(running))
-                    on_progress(job)
-                    if not job.open:
-                        break
-                    for number in [number for number in queued if number not in running][: threads - len(running)]:
-                        running[number] = pool.submit(torch_threads(threads)(run_queued), store, number)
-                for future in wait(running.values() or [Future()], BEAT_S, FIRST_COMPLETED).done:
-                    future.result()
-        except BaseException:
-            with suppress(StoreError), store.write() as session:
-                jobs.cancel(session, job_id)
-            raise
-        finally:
-            for attempt in heartbeat_of(store).attempts:
-                if attempt.root_id == job_id:
-                    attempt.over.set()
+    pool = ThreadPoolExecutor(threads)
+    try:
+        while True:
+            running = {number: future for number, future in running.items() if not future.done()}
+            with suppress(StoreError):
+                job, queued = _look(store, job_id, list(running))
+                on_progress(job)
+                if not job.open:
+                    break
+                for number in [number for number in queued if number not in running][: threads - len(running)]:
+                    running[number] = pool.submit(torch_threads(threads)(run_queued), store, number)
+            for future in wait(running.values() or [Future()], BEAT_S, FIRST_COMPLETED).done:
+                future.result()
+    except BaseException:
+        with suppress(StoreError), store.write() as session:
+            jobs.cancel(session, job_id)
+        raise
+    finally:
+        for attempt in heartbeat_of(store).attempts:
+            if attempt.root_id == job_id:
+                attempt.over.set()
+        # A part that is still at work can store nothing now, so Ctrl+C need not wait for it.
+        pool.shutdown(wait=False)
     if job.state != JobState.DONE:
         raise Cancelled() if job.cancelled else FrmcError(job.error)
     return job

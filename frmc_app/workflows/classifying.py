@@ -1,10 +1,11 @@
 """Files in, labelled files out, with no store."""
 
 from collections.abc import Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
-from frmc_app.workflows.batch import each_file
+from frmc_app.workflows.batch import each_file, each_kept
 from frmc_core.classify import classify
 from frmc_core.cleaning import Thresholds
 from frmc_core.cores import cores, torch_threads
@@ -28,14 +29,19 @@ def classify_files(
     """Write ``folder/<stem>.csv`` for each log, and yield its trajectories or why it was not read."""
     outputs = dict(zip(logs, output_paths(logs, folder, ".csv"), strict=True))
 
-    def work(log: Path) -> list[Classified]:
+    def work(log: Path) -> tuple[list[Classified], BytesIO]:
         done = [(each, classify(each.trajectory, model, thresholds)) for each in read_file(log, options)]
-        tables = [points_table(reading.trajectory, prediction) for reading, prediction in done]
+        text = BytesIO()
+        write_points([points_table(reading.trajectory, prediction) for reading, prediction in done], text)
+        return [Classified(reading, prediction.routed_to) for reading, prediction in done], text
+
+    def keep(log: Path, result: tuple[list[Classified], BytesIO]) -> list[Classified]:
+        classified, text = result
         with whole_file(outputs[log]) as file:
-            write_points(tables, file)
-        return [Classified(reading, prediction.routed_to) for reading, prediction in done]
+            file.write(text.getbuffer())
+        return classified
 
     # A core for each file beats all cores on one file: most of the work is not the network's.
     threads = min(cores(), len(logs))
     with torch_threads(cores() // threads):
-        yield from each_file(logs, work, threads=threads)
+        yield from each_kept(each_file(logs, work, threads=threads), keep)
