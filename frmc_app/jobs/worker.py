@@ -107,9 +107,9 @@ def threads_of(wanted: int | None) -> int:
 
 
 def device_name() -> str:
-    import torch
+    from frmc_core.models.devices import training_device
 
-    return torch.cuda.get_device_name() if torch.cuda.is_available() else "CPU"
+    return training_device().name
 
 
 def work(only: Sequence[str] = (), threads: int | None = None) -> NoReturn:
