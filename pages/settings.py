@@ -8,7 +8,7 @@ from frmc_app.access import Role, current_actor, may
 from frmc_app.home import current_store, store_location
 from frmc_app.identity import current_author, set_author, system_user
 from frmc_app.sign_in import Visitor
-from frmc_app.widgets import area_unit, cleaning, frame
+from frmc_app.widgets import area_unit, cleaning, frame, read_options
 from frmc_app.widgets.account import account
 from frmc_app.widgets.basemap import basemap_picker
 from frmc_app.widgets.text import plain
@@ -69,7 +69,7 @@ with right:
         )
     for name, options in saved.items():
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            columns = ", ".join(f"{header} ({role})" for role, header in options.columns.items() if header)
+            columns = read_options.described(options)
             st.markdown(f"**{plain(name)}**  \n{plain(columns)}", width="stretch")
             with st.popover("Delete", key=f"mapping-{name}", disabled=not may(Role.ADMIN)):
                 st.button(

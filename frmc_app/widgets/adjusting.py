@@ -5,8 +5,8 @@ from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
+from frmc_app.web.streamlit_internals import Container
 from frmc_app.widgets.numbers import number_field
 
 if TYPE_CHECKING:
@@ -17,9 +17,9 @@ Settings = TypeVar("Settings", bound="DataclassInstance")
 
 def sliders(initial: Settings, *, key: str) -> Settings:
     """A slider for each field. Returns the settings as they now stand."""
-    values = {}
+    values: dict[str, Any] = {}
     for each in fields(initial):
-        about, kind = each.metadata, type(each.default)
+        about, kind = each.metadata, int if isinstance(each.default, int) else float
         low, high, value, step = map(kind, (about["min"], about["max"], getattr(initial, each.name), about["step"]))
         values[each.name] = st.slider(
             about["label"], low, high, value, step, format="%g", help=about["help"], key=f"{key}-{each.name}"
@@ -27,7 +27,7 @@ def sliders(initial: Settings, *, key: str) -> Settings:
     return replace(initial, **values)
 
 
-def controls(initial: Settings, *, key: str, places: Iterator[DeltaGenerator]) -> Settings | None:
+def controls(initial: Settings, *, key: str, places: Iterator[Container]) -> Settings | None:
     """One control for each field, each in the next of `places`. None while a typed number is not allowed."""
     values: dict[str, Any] = {}
     for each, place in zip(fields(initial), places, strict=False):

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from sqlalchemy.orm import Session
 
 from db import erasing as db_erasing
-from db import library, qualities, reviews, trajectories
+from db import library, qualities, trajectories
 from db.library import ORDERS, Filter, Totals
 from db.store import Store
 from db.tables.base import now
 from db.tables.quality import QualityRow
-from db.tables.reviews import Action
+from db.tables.reviews import Action, EntryRow
 from db.tables.trajectories import DETAILS, State, TrajectoryRow
 from frmc_app.access import Role, requires
 from frmc_app.workflows import erasing, prediction, review
@@ -177,7 +177,8 @@ def set_excluded(store: Store, ids: Sequence[int], excluded: bool, author: str) 
         with store.write() as session:
             for row in trajectories.several(session, ids[start : start + _EXCLUDED_AT_ONCE], lock=True):
                 if (row.state == State.EXCLUDED) != excluded:
-                    review.set_state(session, row.id, State.EXCLUDED if excluded else _unexcluded(session, row), author)
+                    action = Action.EXCLUDE if excluded else Action.INCLUDE
+                    review.record(session, row, EntryRow(author=author, action=action))
 
 
 @requires(Role.REVIEWER)
@@ -234,15 +235,6 @@ def _reasons(row: QualityRow) -> str:
     if row.rating is not None:
         return f"rated by {row.rated_by}"
     return ", ".join(reasons(qualities.features(row), Quality(row.predicted), most=2))
-
-
-def _unexcluded(session: Session, row: TrajectoryRow) -> State:
-    for entry in reversed(reviews.entries(session, row.id)):
-        if entry.action == Action.APPROVE and not entry.refusal:
-            return State.APPROVED
-        if entry.action == Action.REOPEN or entry.patch:
-            break
-    return State.IN_REVIEW
 
 
 def _file_labels(row: TrajectoryRow) -> str:

@@ -70,9 +70,11 @@ def test_only_curated_trajectories_train(store):
     library.set_withdrawn(store, [withdrawn], True)
     library.set_excluded(store, [excluded], True, "tester")
     sizes = library.table(store).set_index("id")["point_count"]
-    assert training.material(store) == training.Material(3, sizes[[corrected, approved, labelled]].sum(), False)
+    assert training.material(store) == training.Material(3, sizes[[approved, labelled]].sum() + 10, False, 1, 10)
     library.set_excluded(store, [excluded, predicted], False, "tester")
-    assert training.material(store) == training.Material(4, sizes.drop([predicted, withdrawn]).sum(), False)
+    assert training.material(store) == training.Material(
+        4, sizes[[approved, labelled, excluded]].sum() + 10, False, 1, 10
+    )
 
 
 def test_training_and_reports_are_separate_choices(store):

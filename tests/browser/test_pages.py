@@ -51,8 +51,7 @@ def test_a_file_shows_how_it_was_read_and_can_be_read_differently(page, server):
     drop(page, {"zoned.csv": day_table(4)})
     see(page, "Interval: 3 s")
     button(page, "Read it differently").click()
-    page.get_by_role("combobox", name="Time zone").fill("Asia/Shanghai")
-    page.get_by_role("option", name="Asia/Shanghai", exact=True).click()
+    page.get_by_label("Time zone").fill("Asia/Shanghai")
     button(page, "Read again").click()
     see(page, "Zone: Asia/Shanghai")
     assert str(points_of(server.store, id_of(server, "zoned")).time[0]) == "2025-06-01T23:30:00.000"
