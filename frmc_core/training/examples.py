@@ -60,7 +60,8 @@ def thinned_labels(label: NDArray[np.int8], index: NDArray[np.integer]) -> NDArr
     labelled, own = np.flatnonzero(label != UNLABELLED), label[index]
     lent = np.full_like(own, UNLABELLED)
     lent[np.searchsorted((index[:-1] + index[1:]) / 2, labelled)] = label[labelled]
-    return np.where(own == UNLABELLED, lent, own).astype(np.int8)
+    filled: NDArray[np.int8] = np.where(own == UNLABELLED, lent, own)
+    return filled
 
 
 def require_both_classes(examples: Sequence[Example]) -> None:
