@@ -9,7 +9,6 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.browser import FLAGS
-from db import settings
 from tests.browser.server import Server
 
 WAIT_MS = 90_000
@@ -85,9 +84,16 @@ def server(request, browser, tmp_path_factory):
         yield server
 
 
+@pytest.fixture(autouse=True)
+def empty_store(request):
+    """A test that opens its own pages finds nothing of an earlier test in the module's server."""
+    if {"server", "new_page"} <= set(request.fixturenames):
+        request.getfixturevalue("server").empty_store()
+
+
 @pytest.fixture
-def tiles(server):
-    """A tile server's address, the paths that it was asked for, and its one colour. The base map is unset after."""
+def tiles():
+    """A tile server's address, the paths that it was asked for, and its one colour."""
     png, asked, colour = io.BytesIO(), [], (60, 90, 50)
     Image.new("RGB", (256, 256), colour).save(png, "png")
 
@@ -106,5 +112,3 @@ def tiles(server):
         threading.Thread(target=running.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{running.server_port}/{{z}}/{{x}}/{{y}}.png", asked, colour
         running.shutdown()
-    with server.store.write() as session:
-        settings.put(session, "basemap", {})

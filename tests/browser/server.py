@@ -11,8 +11,11 @@ from pathlib import Path
 from typing import Self
 
 import psutil
+from sqlalchemy import delete
 
 from db.store import open_store
+from db.tables.base import Base
+from db.tables.settings import SettingRow
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -59,6 +62,14 @@ class Server:
             time.sleep(0.1)
         self.kill()
         raise RuntimeError(f"the server did not start:\n{self.log.read_text()}")
+
+    def empty_store(self) -> None:
+        """As new, but for what the running app holds on to. Numbers are not given again, so its caches stay true."""
+        with self.store.write() as session:
+            session.execute(delete(SettingRow).where(SettingRow.key != "signing_secret"))
+            for table in reversed(Base.metadata.sorted_tables):
+                if table.name not in ("settings", "workers"):
+                    session.execute(delete(table))
 
     def kill(self) -> None:
         """End the app and its worker as a power cut would."""
