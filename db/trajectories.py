@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, and_, delete, exists, func, or_, select
+from sqlalchemy import ColumnElement, and_, delete, exists, or_, select
 from sqlalchemy.orm import Session
 
 from db import blobs
@@ -85,14 +85,6 @@ def reported(session: Session, *, curated: bool = False) -> list[TrajectoryRow]:
 def reported_conditions(session: Session) -> list[ColumnElement[bool]]:
     """What `reported` asks of a row, for queries that join other tables."""
     return _reported(_only_demo(session), curated=False)
-
-
-def reported_totals(session: Session, *, curated: bool = False) -> tuple[int, int, bool]:
-    """How many trajectories and points `reported` would give, and whether they are demo data."""
-    demo = _only_demo(session)
-    totals = select(func.count(), func.sum(TrajectoryRow.point_count)).where(*_reported(demo, curated))
-    count, point_count = session.execute(totals).one()
-    return count, int(point_count or 0), demo and count > 0
 
 
 def of_upload(session: Session, upload_id: int) -> list[TrajectoryRow]:

@@ -62,13 +62,17 @@ def export(
     if not plan.files:
         raise FrmcError(plan.lack)
     out.mkdir(parents=True, exist_ok=True)
-    failures = []
-    with console.progress() as bar:
+    failures, written = [], list[str]()
+    with (
+        console.on_interrupt(lambda: f"Files written to {out}: {len(written):,} of {len(plan.files):,}."),
+        console.progress() as bar,
+    ):
         advance = partial(bar.advance, bar.add_task("Exporting", total=plan.trajectories))
 
         def write(planned: exporting.Planned) -> None:
             with whole_file(out / planned.name) as file:
                 planned.write(file, advance)
+            written.append(planned.name)
 
         for planned in plan.files:
             if failure := guarded(planned.name, partial(write, planned)):

@@ -18,6 +18,7 @@ from db import trajectories
 from db.store import open_store
 from db.tables.reviews import Action
 from frmc_app.cli import main
+from frmc_app.commands.exporting import export as export_command
 from frmc_app.workflows import areas, exporting, fields, importing, library, prediction, review_edits
 from frmc_core.cleaning import Thresholds
 from frmc_core.errors import FrmcError
@@ -218,6 +219,20 @@ def test_the_command_chooses_trajectories_and_explains_a_slip(shelf, tmp_path, m
     assert "No trajectory has the machine 'Combine'" in export("--machine", "Combine")
     assert "No trajectory matches" in export("--to", "2001-01-01")
     assert "None of these is curated" in export("--what", "training", "--trajectory", "day-2")
+
+
+def test_an_interrupted_export_says_what_it_has_written(shelf, tmp_path, monkeypatch, capsys):
+    def write_one(*arguments, write=exporting.write_to):
+        if list(tmp_path.glob("*.csv")):
+            raise KeyboardInterrupt
+        write(*arguments)
+
+    monkeypatch.setenv("FRMC_DATABASE_URL", str(shelf.url))
+    monkeypatch.setattr(exporting, "write_to", write_one)
+    with pytest.raises(KeyboardInterrupt):
+        export_command(tmp_path)
+    assert ": 1 of 2." in " ".join(capsys.readouterr().err.split())
+    assert len(list(tmp_path.iterdir())) == 1
 
 
 def test_hectares_are_exported_by_the_present_thresholds_though_no_worker_runs(tmp_path):

@@ -12,6 +12,7 @@ from pytest import approx
 
 from frmc_app.workflows import areas, fields, library, review
 from frmc_core.trajectory import FIELD, ROAD
+from frmc_core.writers.layers import Layer, write_layer
 from tests.app.test_dates import BEFORE_MIDNIGHT, COUNT, add_long_log, day_at
 from tests.app.test_fields import DAY, WEST_BOX, add, geojson
 from tests.browser.editor import EditorPage
@@ -26,14 +27,17 @@ def names(store, number):
     return sorted(field.name for field in fields.season(store, [number]).fields)
 
 
-def test_an_agronomist_names_a_field_by_its_boundary_splits_it_and_takes_that_back(page, server):
+def test_an_agronomist_names_a_field_by_its_boundary_splits_it_and_takes_that_back(page, server, tmp_path):
     number = add(server.store, machine="<b>Tractor</b>")
     page.goto(f"{server.url}/fields?trajectory={number}")
     expect(page.get_by_text("2 fields, 3.").first).to_contain_text("unreviewed")
 
     button(page, "Boundaries").click()
-    file = {"name": "farm.geojson", "mimeType": "", "buffer": geojson(**{"*West*": WEST_BOX})}
-    page.locator("input[type=file]").set_input_files(file)
+    write_layer(Layer("farm", pd.DataFrame({"name": ["*West*"]}), [WEST_BOX]), tmp_path / "farm.shp")
+    page.locator("input[type=file]").set_input_files(sorted(tmp_path.glob("farm.*")))
+    see(page, "farm.shx")
+    expect(page.get_by_role("dialog").get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
+    settle(page)
     page.get_by_role("dialog").get_by_role("button", name="Add", exact=True).click()
     until(lambda: names(server.store, number) == ["*West*", "Field 1"])
     expect(page.get_by_text("Known boundary", exact=False).last).to_be_visible()

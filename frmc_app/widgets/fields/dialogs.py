@@ -16,7 +16,7 @@ from frmc_app.workflows import areas, fields
 from frmc_core.errors import FrmcError
 from frmc_core.fields.plane import Plane
 from frmc_core.fields.results import AREA_UNITS_PER_HA, Field, Season
-from frmc_core.readers import DATUMS
+from frmc_core.readers import DATUMS, bundled
 
 _MOST_LISTED = 30
 _YARD_VIEW_M = 130.0
@@ -82,19 +82,17 @@ def zones(store: Store, view: fields.View) -> None:
 
 
 def _upload(store: Store, *, as_zones: bool) -> None:
-    files = st.file_uploader("GeoJSON, KML, GeoPackage, or a zipped shapefile or ISOXML", accept_multiple_files=True)
+    files = st.file_uploader("GeoJSON, KML, GeoPackage, a shapefile or ISOXML", accept_multiple_files=True)
     datum = st.selectbox("Positions are in", list(DATUMS), format_func=DATUMS.__getitem__)
     if st.button("Add", type="primary", disabled=not files):
-        counts = []
-        for file in files:
+        counts, wholes = [], bundled([(file.name, file.getvalue()) for file in files])
+        for name, data in wholes:
             try:
-                counts.append(
-                    areas.upload(store, file.name, file.getvalue(), current_author(), as_zones=as_zones, datum=datum)
-                )
+                counts.append(areas.upload(store, name, data, current_author(), as_zones=as_zones, datum=datum))
             except FrmcError as error:
                 st.error(plain(error))
         message = f"Added {counted(sum(counts), 'polygon')}. You can undo it under Changes."
-        if len(counts) == len(files):
+        if len(counts) == len(wholes):
             frame.done(message)
         if counts:
             st.success(message)
