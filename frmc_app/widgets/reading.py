@@ -1,9 +1,7 @@
 """How a stored file was read, and the dialog that reads it again."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import streamlit as st
 
@@ -11,39 +9,13 @@ from db.store import Store
 from frmc_app.identity import current_author
 from frmc_app.widgets import frame, maps
 from frmc_app.widgets.read_options import options_form
+from frmc_app.widgets.suggestions import suggestions
 from frmc_app.widgets.text import counted, plain
-from frmc_app.workflows import mappings, rereading
+from frmc_app.workflows import rereading
 from frmc_app.workflows.importing import Outcome
 from frmc_app.workflows.mappings import SaveAs
 from frmc_core.errors import FrmcError
 from frmc_core.readers import ReadOptions
-
-
-class Suggestion(NamedTuple):
-    """Another way to read a stored file, which one click takes."""
-
-    question: str
-    button: str
-    options: ReadOptions
-
-
-def suggestions(store: Store, origin: rereading.Origin) -> list[Suggestion]:
-    """The columns that may hold its labels, and the saved mappings that fit it."""
-    report = origin.report
-    own = origin.options.for_table(report.headers)
-    labels = [
-        Suggestion(
-            f"Does the column **{plain(header)}** say 1 for field and 0 for road? The drive does not bear that out, "
-            "so the model's labels are used until you say so.",
-            f"Take {plain(header)} as labels",
-            origin.answered(replace(own, columns={**own.columns, "label": header})),
-        )
-        for header in report.doubted_labels
-    ]
-    return labels + [
-        Suggestion(f"The saved mapping **{plain(name)}** fits this file.", f"Read with {plain(name)}", options)
-        for name, options in mappings.offers_after_reading(store, report, origin.options).items()
-    ]
 
 
 def show_origin(store: Store, origin: rereading.Origin, *, key: str, with_map: bool = True) -> None:

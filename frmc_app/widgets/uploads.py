@@ -8,7 +8,7 @@ import streamlit as st
 from db.store import Store
 from db.trajectories import NotFound
 from frmc_app.identity import current_author
-from frmc_app.widgets import frame, jobs, read_options, reading
+from frmc_app.widgets import frame, jobs, read_options, reading, suggestions
 from frmc_app.widgets.basemap import basemap_picker
 from frmc_app.widgets.text import counted, plain
 from frmc_app.workflows import background, mappings, rereading, uploading
@@ -18,6 +18,7 @@ from frmc_core.errors import FrmcError
 from frmc_core.readers import NeedsMapping
 
 _FILES_A_PAGE = 20
+_FEW_LINES, _LONG_WARNING_PX = 6, 200
 # Most files are in by then, and their results appear the moment that they are.
 _BRIEF_WAIT_S, _POLL_S = 3.0, 0.03
 
@@ -78,11 +79,12 @@ def _doing(waiting: list[Upload], total: int) -> str:
 
 def _show_results(store: Store, uploads: list[Upload], listed: set[int]) -> None:
     """Every file with its outcome: those that need the user first, then the newest."""
-    files = sorted(uploads, key=lambda each: (bool(each.question), bool(each.error), bool(each.unread)))[::-1]
+    files = sorted(uploads, key=lambda each: (bool(each.question), bool(each.error)))[::-1]
     added = [each for upload in files for each in upload.outcomes if each.added]
     counts = {
         "not read": sum(bool(each.error) for each in files),
         "read in part": sum(bool(each.unread) for each in files),
+        "with a column in doubt": sum(any(map(_is_in_doubt, each.outcomes)) for each in files),
     }
     troubles = [f"{counted(count, 'file')} {what}" for what, count in counts.items() if count]
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -99,6 +101,9 @@ def _show_results(store: Store, uploads: list[Upload], listed: set[int]) -> None
             on_click=_clear,
             args=(store, [upload.job_id for upload in files], listed),
         )
+    if lines := [f"**{plain(upload.name)}**: {plain(part)}" for upload in files for part in upload.unread]:
+        with st.container(height=_LONG_WARNING_PX if len(lines) > _FEW_LINES else "content", border=False):
+            st.warning("  \n".join(["These parts were not read:", *lines]), icon=":material/warning:")
     pages = -(-len(files) // _FILES_A_PAGE)
     first = (st.pagination(pages) - 1) * _FILES_A_PAGE if pages > 1 else 0
     shown = files[first : first + _FILES_A_PAGE]
@@ -106,14 +111,15 @@ def _show_results(store: Store, uploads: list[Upload], listed: set[int]) -> None
     for place, upload in enumerate(shown):
         if upload.error is not None:
             _show_error(store, files, upload, upload.error, expanded=place == 0)
-        if upload.unread:
-            lines = [f"Not all of **{plain(upload.name)}** was read.", *map(plain, upload.unread)]
-            st.warning("  \n".join(lines), icon=":material/warning:")
         if upload.outcomes and upload.save_as:
             st.caption(f"The answers for {plain(upload.name)} were saved as the mapping **{plain(upload.save_as)}**.")
         for number, outcome in enumerate(upload.outcomes):
             key = f"upload-{upload.job_id}-{number}"
             _show_outcome(store, files, upload, outcome, key=key, expanded=upload is leading and number == 0)
+
+
+def _is_in_doubt(outcome: Outcome) -> bool:
+    return outcome.added and bool(outcome.report.doubted_labels)
 
 
 def _clear(store: Store, job_ids: list[int], listed: set[int]) -> None:
@@ -156,46 +162,13 @@ def _ask(store: Store, upload: Upload, asks: NeedsMapping | None, expanded: bool
         return read_options.options_form(store, options, headers, found, key=key, settled=False, name=upload.save_as)
 
 
-def _show_suggestions(
-    store: Store, uploads: list[Upload], upload: Upload, origin: rereading.Origin, *, key: str
-) -> None:
-    alike = {
-        each: outcome.trajectory_id
-        for each in uploads
-        for outcome in each.outcomes
-        if outcome.added
-        and (outcome.report.headers, outcome.report.columns) == (origin.report.headers, origin.report.columns)
-    }
-    for number, suggestion in enumerate(reading.suggestions(store, origin)):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.write(suggestion.question)
-            chosen = {upload: origin.row.id} if st.button(suggestion.button, key=f"{key}-{number}") else {}
-            if len(alike) > 1 and st.button(f"So for all {len(alike)} files like it", key=f"{key}-{number}-all"):
-                chosen = alike
-        if chosen:
-            with st.spinner("Reading the originals again"):
-                count = sum(_follow(store, each, chosen[each], suggestion.button) for each in chosen)
-            frame.done(f"{counted(count, 'file')} read again.")
-
-
-def _follow(store: Store, upload: Upload, trajectory_id: int, button: str) -> bool:
-    """Read a file again as the suggestion with this button says, if it has that suggestion."""
-    origin = rereading.origin(store, trajectory_id)
-    for suggestion in reading.suggestions(store, origin) if origin else ():
-        if origin and suggestion.button == button:
-            outcomes = rereading.read_again(store, origin.upload_id, suggestion.options, current_author())
-            uploading.replace_outcomes(store, upload, outcomes)
-            return True
-    return False
-
-
 def _show_outcome(
     store: Store, uploads: list[Upload], upload: Upload, outcome: Outcome, *, key: str, expanded: bool
 ) -> None:
     offers = [match for match in outcome.matches if match.offered_count]
     icon = ":material/check_circle:" if outcome.added else ":material/content_copy:"
     label = f"**{plain(outcome.name)}** · {plain(outcome.text)}"
-    if outcome.added and outcome.report.doubted_labels:
+    if _is_in_doubt(outcome):
         icon, label = (
             ":material/help:",
             f"{label} Does its column {plain(outcome.report.doubted_labels[0])} hold labels?",
@@ -223,7 +196,7 @@ def _show_outcome(
                     uploading.take_labels(store, upload, match, current_author())
                     frame.done("The labels were applied. Undo on the Review page takes them back.")
         if outcome.added:
-            _show_suggestions(store, uploads, upload, origin, key=f"{key}-suggestion")
+            suggestions.offer_in_list(store, uploads, upload, origin, key=f"{key}-suggestion")
         reading.show_origin(store, origin, key=f"{key}-map", with_map=expanded or not offers)
         with st.container(horizontal=True):
             if st.button("Review", key=f"{key}-review", icon=":material/edit_location_alt:"):

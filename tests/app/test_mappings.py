@@ -8,10 +8,10 @@ from frmc_app.workflows.mappings import SaveAs
 from frmc_core.errors import FrmcError
 from frmc_core.readers import ReadOptions
 from tests.app.test_commands import frmc, save  # noqa: F401
-from tests.app.test_uploading import by_workers, submit  # noqa: F401
 from tests.core.readers.writers import csv, zipped
 from tests.days import day_table, row_of, upload
 from tests.jobs import work_off
+from tests.uploads import by_workers, submit  # noqa: F401
 
 HEADERS = ["q1", "q2", "q3", "q4", "q5"]
 COLUMNS = {"time": "q1", "longitude": "q2", "latitude": "q3"}

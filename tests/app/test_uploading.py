@@ -13,17 +13,8 @@ from frmc_core.readers import ReadOptions
 from tests.days import add_day, day_table, labels_of
 from tests.jobs import queued, work_off
 from tests.team import signing_in  # noqa: F401
+from tests.uploads import by_workers, submit  # noqa: F401
 from tests.waiting import until
-
-
-@pytest.fixture
-def by_workers(monkeypatch):
-    monkeypatch.setattr(uploading, "SMALL_BYTES", -1)
-
-
-def submit(store, table, name="day.csv", author="ana", **options):
-    data = table.to_csv(index=False, date_format=options.pop("date_format", None)).encode()
-    return uploading.submit(store, [(name, data)], ReadOptions(**options), author)
 
 
 def test_a_small_upload_needs_no_worker_and_is_listed_until_it_is_seen(store):
@@ -38,7 +29,8 @@ def test_a_small_upload_needs_no_worker_and_is_listed_until_it_is_seen(store):
     assert (uploading.listed(store, [], "ana"), len(uploading.listed(store, job_ids, "ana"))) == ([], 1)
 
 
-def test_many_files_leave_the_lane_for_uploads_free_and_two_drops_take_turns(store, by_workers):
+@pytest.mark.usefixtures("by_workers")
+def test_many_files_leave_the_lane_for_uploads_free_and_two_drops_take_turns(store):
     for author in ("ana", "ben"):
         uploading.submit(store, [(f"{n}.csv", b"") for n in range(uploading.FEW_FILES + 1)], ReadOptions(), author)
     submit(store, day_table(1), author="cem")
@@ -47,7 +39,8 @@ def test_many_files_leave_the_lane_for_uploads_free_and_two_drops_take_turns(sto
     assert [job.author for job in waiting if job.lane == "imports"][:4] == ["ana", "ben", "ana", "ben"]
 
 
-def test_an_answer_serves_the_files_that_ask_the_same_but_never_changes_their_datum(store, by_workers):
+@pytest.mark.usefixtures("by_workers")
+def test_an_answer_serves_the_files_that_ask_the_same_but_never_changes_their_datum(store):
     for seed, datum in enumerate(["wgs84", "wgs84", "gcj02"]):
         submit(store, day_table(seed), f"{seed}.csv", datum=datum, date_format="%d/%m/%Y %H:%M:%S")
     work_off(store)
@@ -59,7 +52,8 @@ def test_an_answer_serves_the_files_that_ask_the_same_but_never_changes_their_da
     assert after[2].options.datum == "gcj02"
 
 
-def test_a_question_keeps_its_headers_and_first_rows(store, by_workers):
+@pytest.mark.usefixtures("by_workers")
+def test_a_question_keeps_its_headers_and_first_rows(store):
     table = day_table(1).set_axis(["q1", "q2", "q3", "q4", "q5"], axis=1)
     submit(store, table)
     work_off(store)
@@ -68,7 +62,8 @@ def test_a_question_keeps_its_headers_and_first_rows(store, by_workers):
     assert question.preview["q2"].astype(float).tolist() == table["q2"][:3].tolist()
 
 
-def test_offered_labels_outlast_the_job_and_are_offered_no_more_once_taken(store, by_workers):
+@pytest.mark.usefixtures("by_workers")
+def test_offered_labels_outlast_the_job_and_are_offered_no_more_once_taken(store):
     stored, table = add_day(store, 1), day_table(1, labelled=True)
     submit(store, table.assign(type=1 - table["type"]), columns={"label": "type"})
     work_off(store)
@@ -78,7 +73,8 @@ def test_offered_labels_outlast_the_job_and_are_offered_no_more_once_taken(store
     assert uploading.listed(store, [], "ana")[0].outcomes[0].matches[0].offered_count == 0
 
 
-def test_a_cancelled_upload_can_be_retried_without_the_file(store, by_workers):
+@pytest.mark.usefixtures("by_workers")
+def test_a_cancelled_upload_can_be_retried_without_the_file(store):
     (job_id,) = submit(store, day_table(1))
     background.cancel(store, job_id)
     assert str(uploading.listed(store, [], "ana")[0].error) == "day.csv: The import was cancelled."
@@ -87,7 +83,8 @@ def test_a_cancelled_upload_can_be_retried_without_the_file(store, by_workers):
     assert uploading.listed(store, [], "ana")[0].outcomes[0].added
 
 
-def test_a_member_of_a_zip_that_needs_its_columns_named_asks_for_them(store, by_workers):
+@pytest.mark.usefixtures("by_workers")
+def test_a_member_of_a_zip_that_needs_its_columns_named_asks_for_them(store):
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as members:
         members.writestr("plain.csv", day_table(1).to_csv(index=False))
@@ -104,7 +101,8 @@ def test_a_member_of_a_zip_that_needs_its_columns_named_asks_for_them(store, by_
     assert len(uploading.listed(store, [], "ana")[0].unread) == 1
 
 
-def test_clearing_the_list_leaves_nothing_of_the_files_that_were_not_read(store, by_workers):
+@pytest.mark.usefixtures("by_workers")
+def test_clearing_the_list_leaves_nothing_of_the_files_that_were_not_read(store):
     odd = day_table(1).set_axis(["q1", "q2", "q3", "q4", "q5"], axis=1)
     job_ids = [*submit(store, odd), *submit(store, odd[:0], "empty.csv"), *submit(store, day_table(2))]
     work_off(store)
@@ -117,14 +115,15 @@ def test_clearing_the_list_leaves_nothing_of_the_files_that_were_not_read(store,
         assert [job.id for job in jobs.find(session, JobRow.kind == "import")] == [job_ids[2], waiting]
 
 
-def test_a_question_outlasts_a_change_of_name(store, by_workers):
+@pytest.mark.usefixtures("by_workers")
+def test_a_question_outlasts_a_change_of_name(store):
     job_ids = submit(store, day_table(1), date_format="%d/%m/%Y %H:%M:%S")
     work_off(store)
     assert [each.job_id for each in uploading.listed(store, [], "Ana Lima")] == job_ids
 
 
-@pytest.mark.usefixtures("signing_in")
-def test_with_sign_in_a_question_goes_by_the_address(store, by_workers):
+@pytest.mark.usefixtures("signing_in", "by_workers")
+def test_with_sign_in_a_question_goes_by_the_address(store):
     people.put(store, "rui@example.org", Role.REVIEWER, "Ada")
     with acting_as(Visitor("ada@example.org", "Ada")):
         job_ids = submit(store, day_table(1), author="Ada", date_format="%d/%m/%Y %H:%M:%S")

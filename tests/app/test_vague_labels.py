@@ -3,18 +3,12 @@ import io
 import pandas as pd
 import pytest
 
-from db import trajectories, uploads
 from frmc_app.workflows import doubted_labels, exporting, rereading, training, uploading
 from frmc_core.readers import ReadOptions
 from tests.app.test_commands import frmc, save  # noqa: F401
-from tests.app.test_uploading import by_workers, submit  # noqa: F401
-from tests.days import add_day, correct, day_table, labels_of, row_of, upload
+from tests.days import add_day, correct, labels_of, row_of, upload
 from tests.jobs import work_off
-
-
-def with_mode(seed, *, inverted=True):
-    table = day_table(seed, labelled=True).rename(columns={"type": "mode"})
-    return table.assign(mode=1 - table["mode"]) if inverted else table
+from tests.uploads import by_workers, stored_unchecked, submit, with_mode  # noqa: F401
 
 
 def test_an_unrelated_column_does_not_train_and_is_exported_as_it_came(store):
@@ -45,16 +39,6 @@ def test_a_copy_that_brings_only_a_doubted_column_asks_before_it_is_dropped(stor
     uploading.answer(store, asking, ReadOptions(columns=asking.question.columns))
     work_off(store)
     assert uploading.listed(store, [], "ana")[0].outcomes[0].matches[0].offered_count == len(with_mode(1))
-
-
-def stored_unchecked(store, table, name):
-    """As a release that took any column of 0 and 1 left it."""
-    (outcome,) = upload(store, table, name, columns={"label": "mode"})
-    with store.write() as session:
-        row = trajectories.get(session, outcome.trajectory_id)
-        row.report = {key: value for key, value in row.report.items() if key != "doubted_labels"}
-        uploads.get(session, row.upload_id).options = ReadOptions().to_json()
-    return outcome.trajectory_id
 
 
 def test_stored_columns_stay_until_they_are_checked_and_then_only_if_they_fit(store):

@@ -6,10 +6,10 @@ from db import jobs
 from db.tables.jobs import JobFileRow, JobRow
 from frmc_app.workflows import library, mappings
 from frmc_core.readers import ReadOptions
-from tests.app.test_vague_labels import stored_unchecked, with_mode
 from tests.browser.pages import button, choose, drop, go_to, see, settle, toasted
 from tests.core.readers.writers import csv, frame, point_files, zipped
 from tests.days import day_table, labels_of, row_of
+from tests.uploads import stored_unchecked, with_mode
 
 NEEDS_WORKER = False
 
