@@ -2,8 +2,7 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import select
 
-from db import jobs
-from db.tables.jobs import JobFileRow, JobRow
+from db.tables.jobs import JobFileRow
 from frmc_app.workflows import library, mappings
 from frmc_core.readers import ReadOptions
 from tests.browser.pages import button, choose, drop, go_to, see, settle, toasted
@@ -16,8 +15,6 @@ NEEDS_WORKER = False
 
 @pytest.fixture
 def page(page, server):
-    with server.store.write() as session:
-        jobs.remove(session, JobRow.kind == "import")
     page.goto(f"{server.url}/upload")
     return page
 
