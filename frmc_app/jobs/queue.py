@@ -71,7 +71,8 @@ class Queue:
 
     @contextmanager
     def _trying(self, action: str) -> Iterator[None]:
-        failures: tuple[type[Exception], ...] = (sqlite3.Error,)
+        # SQLite's message quotes a damaged schema, which Python then fails to decode.
+        failures: tuple[type[Exception], ...] = (sqlite3.Error, UnicodeDecodeError)
         if not self._file:
             import psycopg
 

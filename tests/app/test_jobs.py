@@ -224,6 +224,7 @@ DAMAGES = {
     "overwritten": lambda file: file.write_bytes(b"not a database" * 1000),
     "emptied": lambda file: file.write_bytes(b""),
     "deleted": Path.unlink,
+    "schema": lambda file: file.write_bytes(file.read_bytes().replace(b"CREATE TABLE", b"CREATE T\xffBLE")),
     "pages": scramble_pages,
     "messages": scramble_messages,
 }
