@@ -25,7 +25,7 @@ from benchmarks.cluster import KINDS, Database, new_database
 from benchmarks.workers import add_all
 from db import jobs
 from db.tables.jobs import JobRow, JobState
-from frmc_app.workflows import background, scoring, training
+from frmc_app.workflows import background, library, scoring, training
 from frmc_core.errors import FrmcError
 from frmc_core.models import DEFAULT_METHOD
 from frmc_core.simulate import DayPlan, simulate_day
@@ -57,6 +57,8 @@ class Chaos:
         self.faults: list[str] = []
         days = [small_day(seed) for seed in range(settings.folds + 1)]
         edited, *_ = add_all(self.store, [replace(days[0], label=np.full_like(days[0].label, UNLABELLED)), *days[1:]])
+        # Its corrections would make every training differ from the one before.
+        library.set_excluded(self.store, [edited], True, "reviewer")
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.reviewer, self.uploader = Reviewer(self.store, edited, self.port), Uploader(self.store, days[0])

@@ -48,7 +48,7 @@ class Reviewer:
 
     def faults(self, store: Store) -> list[str]:
         with store.read() as session:
-            numbers = [entry.number for entry in reviews.entries(session, self.trajectory_id)]
+            numbers = [entry.number for entry in reviews.entries(session, self.trajectory_id) if entry.client]
             labels = review.current_labels(session, self.trajectory_id).label
         faults = [] if numbers == list(range(1, self.acknowledged + 1)) else ["The log is not the acknowledged edits."]
         wrong = np.count_nonzero((self._labels != UNLABELLED) & (labels != self._labels))
