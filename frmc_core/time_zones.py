@@ -1,5 +1,7 @@
 """A trajectory's zone is an IANA name or a fixed offset, such as ``Europe/Berlin`` or ``+08:00``."""
 
+import re
+
 import pandas as pd
 
 
@@ -9,6 +11,16 @@ def is_zone(name: str) -> bool:
     except (LookupError, ValueError, OSError):
         return False
     return True
+
+
+def is_garbled_offset(name: str) -> bool:
+    """pandas makes something of ``+05.5``, but not what was meant."""
+    return re.fullmatch(r"(UTC)?[+-](?!\d\d:?[0-5]\d$).*", name) is not None
+
+
+def offset_taken(name: str) -> str:
+    """What pandas makes of an offset."""
+    return offset_text(round(pd.Timestamp(0, tz=name).tz_localize(None).timestamp() / 60))
 
 
 def offset_text(ahead_minutes: int) -> str:

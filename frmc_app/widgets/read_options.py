@@ -1,6 +1,5 @@
 """The form that asks how to read a file."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -136,9 +135,6 @@ def _may_save(store: Store, typed: str, agreed: str, *, key: str) -> bool:
 
 def _answer(options: ReadOptions, chosen: Mapping[str, Any], name: str, headers: Sequence[str]) -> Answer | None:
     try:
-        if re.fullmatch(r"(UTC)?[+-](?!\d\d:?[0-5]\d$).*", chosen.get("zone") or ""):
-            # pandas would make something of +05.5, but not what was meant.
-            raise FrmcError(f"'{chosen['zone']}' is not an offset. Write it as +05:30.")
         return Answer(replace(options, **chosen), SaveAs(name, headers) if name else None)
     except FrmcError as error:
         st.error(plain(error))

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from frmc_core.readers.headers import candidates, same_header
 from frmc_core.readers.results import ReadError
-from frmc_core.time_zones import is_zone
+from frmc_core.time_zones import is_garbled_offset, is_zone, offset_taken
 
 ROLES = {
     "time": "Time, or date and time",
@@ -76,6 +76,8 @@ class ReadOptions:
         if self.zone:
             # pandas takes +0530 for +05:00.
             object.__setattr__(self, "zone", re.sub(r"^((?:UTC)?[+-]\d\d)(\d\d)$", r"\1:\2", self.zone))
+        if is_garbled_offset(self.zone or ""):
+            raise ReadError(f"'{self.zone}' is not an offset. Write it as +05:30.")
         if self.zone and not is_zone(self.zone):
             raise ReadError(f"'{self.zone}' is not a time zone. Write it as Europe/Berlin or +08:00.")
 
@@ -88,6 +90,9 @@ class ReadOptions:
         for name in data:
             _check_choice("reading option", name, {option.name: None for option in fields(cls)})
         values: dict[str, Any] = {**data, "mappings": tuple(map(ColumnMapping.from_json, data.get("mappings", ())))}
+        # FRMC 0.1 stored such offsets, and its times are as pandas took them.
+        if is_garbled_offset(zone := values.get("zone") or "") and is_zone(zone):
+            values["zone"] = offset_taken(zone)
         return cls(**values)
 
     def for_table(self, headers: Sequence[str]) -> "ReadOptions":

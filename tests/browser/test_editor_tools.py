@@ -149,7 +149,7 @@ def test_the_strip_zooms_about_the_pointer(editor):
 def test_hover_and_selection_are_linked_both_ways(editor):
     editor.page.mouse.move(*editor.where(65)[0])
     expect(editor.root.get_by_role("tooltip")).to_have_text(
-        "Field, predicted6 May 08:02:10 · 22 km/hModel: field, 55% sure"
+        "Field, predicted6 May 08:02:10 · 22 km/hPredicted: field, 55% sure"
     )
     assert editor.root.locator(".cursor").bounding_box()["x"] == pytest.approx(editor.on_strip(65)[0], abs=3)
     editor.page.mouse.move(editor.on_strip(300)[0] + 1, editor.on_strip(300)[1])

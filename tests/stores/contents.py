@@ -24,6 +24,7 @@ from frmc_core.labels import encode
 
 _COLUMNS = ("row", "time", "longitude", "latitude", "speed_mps", "heading_deg", "label", "width_m", "working")
 _DETAILS = ("name", "machine", "customer", "operation", "state", "notes", "zone", "thresholds", "quality", "first_time")
+_DETAILS += ("in_reports", "reviewed_count")
 
 
 def row_counts(store):

@@ -108,6 +108,7 @@ def _review(store, first, second, third):
     review_edits.save(store, first, "reviewer", edits)
     correct(store, second, slice(0, 20), 0)
     approve(store, second)
+    library.set_in_reports(store, [third], False)
     prediction.set_thresholds(store, [third], Thresholds(max_speed_kmh=50))
 
 

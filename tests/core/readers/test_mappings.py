@@ -81,3 +81,9 @@ def test_a_missing_part_is_named_once(lacking):
 def test_parts_of_two_shapefiles_with_one_name_are_not_mixed():
     files = [*w.point_files(TABLE).items(), *w.point_files(TABLE[:30]).items()]
     assert bundled(files) == files
+
+
+def test_a_garbled_offset_is_refused_and_a_stored_one_keeps_the_times_it_gave():
+    with pytest.raises(ReadError, match="is not an offset"):
+        ReadOptions(zone="+05.5")
+    assert ReadOptions.from_json({"zone": "+05.5"}).zone == "+05:05"
