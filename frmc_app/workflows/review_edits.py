@@ -132,6 +132,8 @@ def _overtaken(session: Session, row: TrajectoryRow, edit: Edit, unseen: list[En
     excluded, count = row.state == State.EXCLUDED, row.point_count
     if edit.action in _REVERSING and any(each.browser == edit.browser for each in unseen):
         return "A copy of this tab had gone on, so there was another step to take back."
+    if edit.action in _REVERSING and (judges := _names(unseen, Action.APPROVE)):
+        return f"{judges} had approved it meanwhile."
     if edit.action == Action.APPROVE:
         if excluded:
             return f"{_names(unseen, Action.EXCLUDE) or 'Someone'} had excluded it. To approve it, reopen it first."

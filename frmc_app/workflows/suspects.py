@@ -38,6 +38,7 @@ class Suspect:
     points: int
     when: str
     revision: int
+    points_version: int
 
 
 def stretches(session: Session, row: TrajectoryRow, basis: Basis, labels: Labels) -> list[Stretch]:
@@ -73,6 +74,9 @@ def ranked(
     with store.read() as session:
         if not suspects.any_held_out(session):
             return None
+        best = suspects.best(session, dismissed=dismissed, limit=limit)
+        rows = trajectories.several(session, {row.trajectory_id for row, *_ in best})
+        points_versions = {row.id: row.points_version for row in rows}
         return [
             Suspect(
                 row.trajectory_id,
@@ -81,8 +85,9 @@ def ranked(
                 row.kept_count,
                 row.time_span,
                 revision,
+                points_versions[row.trajectory_id],
             )
-            for row, name, revision in suspects.best(session, dismissed=dismissed, limit=limit)
+            for row, name, revision in best
         ]
 
 
@@ -151,10 +156,10 @@ def _unchanged(session: Session, suspect: Suspect) -> TrajectoryRow:
     row = trajectories.get(session, suspect.trajectory_id, lock=True)
     if row.deleted_at is not None:
         raise FrmcError("Nothing was changed: the trajectory is in the bin.")
+    if row.points_version != suspect.points_version:
+        raise FrmcError("Nothing was changed: its file was read again meanwhile.")
     inside = slice(suspect.stretch.start, suspect.stretch.stop)
     for entry in reversed(reviews.entries(session, row.id, after=suspect.revision)):
-        if entry.action == Action.REORDER:
-            raise FrmcError("Nothing was changed: its file was read again meanwhile.")
         dismissal = entry.action == Action.DISMISS
         marks = set(decode(entry.declined if dismissal else entry.patch, row.point_count)[inside].tolist())
         if marks != {UNTOUCHED}:

@@ -176,6 +176,13 @@ def test_keeping_a_label_and_changing_it_unseen_each_give_way_to_the_first(store
     assert "had relabelled those points" in namesake.do(Action.DISMISS, [30, 5, Mark.FIELD]).refusal
 
 
+def test_an_undo_does_not_take_labels_from_under_an_unseen_approval(store, day, ana, namesake):
+    namesake.seen = ana.do(Action.LABEL, [0, 60, Mark.ROAD]).revision
+    namesake.do(Action.APPROVE, [60, *AS_PREDICTED[4:]])
+    assert ana.do(Action.UNDO, [0, 60, Mark.NONE]).refusal == "ana had approved it meanwhile."
+    assert row_of(store, day).state == State.APPROVED
+
+
 def test_two_copies_of_a_tab_cannot_undo_the_same_step(store, day, ana):
     ana.seen = ana.do(Action.LABEL, [60, 10, Mark.ROAD]).revision
     undo = ana.edit(Action.UNDO, [60, 10, Mark.NONE])

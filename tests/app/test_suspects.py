@@ -4,12 +4,13 @@ from streamlit.testing.v1 import AppTest
 
 from db.tables.trajectories import State
 from frmc_app.server import app_script
-from frmc_app.workflows import library, review_view, suspects
+from frmc_app.workflows import library, rereading, review_view, suspects
 from frmc_core.classify import classify
 from frmc_core.errors import FrmcError
+from frmc_core.readers import ReadOptions
 from frmc_core.simulate import DayPlan, simulate_day
 from tests import review_day
-from tests.days import approve, correct, labels_of, row_of
+from tests.days import approve, correct, day_table, labels_of, row_of, upload
 from tests.review_day import TRUTH, drawn_day, relabelled, with_labels
 
 
@@ -92,6 +93,16 @@ def test_a_verdict_is_refused_in_the_bin_and_taken_after_an_edit_elsewhere(store
     library.set_deleted(store, [day], False)
     suspects.decide(store, shown, "ana", accept=True)
     assert labels_of(store, day).label[150:190].all()
+
+
+def test_a_verdict_is_refused_once_the_file_has_been_read_again(store):
+    table = day_table(1, labelled=True)
+    (added,) = upload(store, table, columns={"label": "type"})
+    review_day.hold_out(store, {added.trajectory_id: 1 - table["type"].to_numpy()})
+    shown = suspects.ranked(store)[0]
+    rereading.read_again(store, row_of(store, added.trajectory_id).upload_id, ReadOptions(columns={"label": ""}), "bo")
+    with pytest.raises(FrmcError, match="read again meanwhile"):
+        suspects.decide(store, shown, "ana", accept=False)
 
 
 def test_taking_an_acceptance_back_brings_back_its_labels_and_the_approval(store, day):

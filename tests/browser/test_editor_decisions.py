@@ -10,7 +10,7 @@ from frmc_app.workflows import basemaps, library, review_view
 from tests import review_day
 from tests.browser.editor import EDITS, LOG, EditorPage, cut
 from tests.browser.pages import button, click_until, go_to, see, settle
-from tests.days import labels_of, row_of
+from tests.days import approve, correct, labels_of, row_of
 from tests.review_day import PREDICTED, TRUTH, drawn_day, prediction_of, relabelled
 
 NEEDS_WORKER = False
@@ -19,7 +19,6 @@ WRONG = np.array(relabelled((range(150, 190), 0), (range(250, 280), 0), (range(4
 
 @pytest.fixture
 def day(server):
-    library.set_deleted(server.store, library.matching_ids(server.store, library.Filter()), True)
     return review_day.add(server.store)
 
 
@@ -145,6 +144,23 @@ def test_undo_takes_back_this_tabs_last_decision_of_any_kind(page, server, suspe
     editor.press("Control+z", "Control+z", "Control+z")
     editor.wait_until_saved()
     assert labels_of(server.store, suspected).label.tolist() == relabelled((range(30, 40), 1), start=WRONG)
+
+
+def test_undo_leaves_a_verdict_alone_that_another_has_overtaken(editor, server, day):
+    editor.approve()
+    editor.press("Shift+O")
+    editor.wait_until_saved()
+    correct(server.store, day, slice(60, 70), 0)
+    expect(editor.notices).to_contain_text("tester changed 10 points")
+    editor.press("Control+z")
+    editor.wait_until_saved()
+    assert row_of(server.store, day).state == "in_review"
+    approve(server.store, day)
+    expect(editor.state).to_have_text("Approved")
+    editor.press("Control+z")
+    editor.wait_until_saved()
+    assert actions(server, day)[-3:] == ["undo", "approve", "undo"]
+    assert labels_of(server.store, day).curated.tolist() == TRUTH.tolist()
 
 
 def test_restoring_an_approved_step_approves_again(editor, server, day):

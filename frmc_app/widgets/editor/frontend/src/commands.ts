@@ -51,8 +51,12 @@ export function commandsOf(editor: Editor) {
 
   /** The step may lie outside the map, or change no label, so it is named. */
   function turnBack(way: Way): void {
-    const step = reverse(desk, way);
+    const { step, overtakenBy } = reverse(desk, way) ?? {};
     if (!step) return;
+    if (overtakenBy) {
+      const text = `Nothing was ${way}ne: ${overtakenBy.author} has worked on it since that verdict.`;
+      return editor.notices.tell("reversed", text);
+    }
     const words = describe(step, desk.track.kept).replace(/^Redo, /, "");
     editor.notices.tell("reversed", `${way === "undo" ? "Undone" : "Redone"}: ${words}.`);
   }

@@ -1,7 +1,7 @@
 /** The changes that a reviewer can make to labels. */
 
 import type { Action, Entry } from "./data/api";
-import { nextReversals, restoration, RESTORED, reversal, stateAfter, type Way } from "./data/history";
+import { nextReversals, overtaking, restoration, RESTORED, reversal, stateAfter, type Way } from "./data/history";
 import { corrected, FIELD, RESET } from "./data/labels";
 import { encode, UNTOUCHED } from "./data/patch";
 import type { Desk } from "./desk";
@@ -38,14 +38,14 @@ export function canReverse({ review }: Desk, way: Way): boolean {
   return nextReversals(review.entries, review.isMine)[way] !== undefined;
 }
 
-/** Returns the step that was taken back, or the one that was taken again. */
-export function reverse({ review, track }: Desk, way: Way): Entry | undefined {
+/** Returns the step that was taken back or taken again, and the other's step that prevented it, if one did. */
+export function reverse({ review, track }: Desk, way: Way): { step: Entry; overtakenBy?: Entry } | undefined {
   const { entries, isMine } = review;
   const place = nextReversals(entries, isMine)[way];
   if (place === undefined) return;
   const { action, patch, text } = reversal(entries, place, track.count, way, isMine);
   const added = review.add(action, patch, text);
-  return way === "undo" ? entries[place] : added;
+  return { step: way === "undo" ? entries[place] : added, overtakenBy: overtaking(entries, place, isMine) };
 }
 
 /** Put the labels, and an approval, back as they were after the first `length` entries. Returns whether any differed. */

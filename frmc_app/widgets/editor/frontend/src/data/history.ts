@@ -51,27 +51,40 @@ export function nextReversals(entries: Entry[], isMine: IsMine): { undo?: number
   return { undo: done.at(-1), redo: undone.at(-1) };
 }
 
+/** The step of somebody else that has overtaken a verdict, which is then no longer this tab's to take back. */
+export function overtaking(entries: Entry[], place: number, isMine: IsMine): Entry | undefined {
+  const { action } = entries[place],
+    judges = (action: Action) => VERDICTS.includes(action) && action !== "dismiss";
+  if (!judges(action)) return;
+  // Taking a reopening back approves, and so vouches for every label.
+  const overtakes = (later: Entry) => judges(later.action) || (action === "reopen" && later.patch.length > 0);
+  return entries.slice(place + 1).findLast((later) => !isMine(later) && !later.refusal && overtakes(later));
+}
+
 /** The action, patch and text that take back one entry, except where somebody else has corrected its points since. */
 export function reversal(entries: Entry[], place: number, count: number, way: Way, isMine: IsMine) {
   const { action, patch, declined } = entries[place],
-    earlier = entries.slice(0, place);
+    earlier = entries.slice(0, place),
+    others = entries.slice(place + 1).filter((later) => !isMine(later));
   const step = (action: Action, patch: Patch = []) => ({ action, patch, text: action === way ? "" : way });
   const changes = (touched: Uint8Array, before: Int8Array) =>
     encode(count, (i) => (touched[i] ? before[i] : UNTOUCHED));
 
+  // A step that changes nothing lets the next undo go further back.
+  if (overtaking(entries, place, isMine)) return step(way);
   if (action === "dismiss") {
     const dismissals = earlier.filter((entry) => entry.action === "dismiss");
     const before = dismissals.reduce((marks, each) => apply(marks, each.declined), new Int8Array(count).fill(NO_MARK));
-    return step("dismiss", changes(apply(new Uint8Array(count), declined, 1), before));
+    const touched = apply(new Uint8Array(count), declined, 1);
+    for (const later of others) if (later.action === "dismiss") apply(touched, later.declined, 0);
+    return step("dismiss", changes(touched, before));
   }
   if (action === "exclude") return step("include");
   if (action === "include") return step("exclude");
   if (action === "reopen") return step(earlier.reduce(stateAfter, "new") === "excluded" ? "exclude" : "approve");
   if (action === "approve" && !patch.length) return step("reopen");
   const touched = apply(new Uint8Array(count), patch, 1);
-  for (const later of entries.slice(place + 1)) {
-    if (!isMine(later) && later.action !== "approve") apply(touched, later.patch, 0);
-  }
+  for (const later of others) if (later.action !== "approve") apply(touched, later.patch, 0);
   return step(way, changes(touched, replay(earlier, count)));
 }
 
