@@ -4,7 +4,7 @@ import streamlit as st
 
 from frmc_app.access import Role, may
 from frmc_app.home import current_store
-from frmc_app.widgets import area_unit, frame
+from frmc_app.widgets import area_unit, doubted_labels, frame
 from frmc_app.widgets.basemap import basemap_picker
 from frmc_app.widgets.exports import download_menu
 from frmc_app.widgets.fields import atlas, choosing, dialogs, figures, widths
@@ -19,6 +19,7 @@ head.title("Fields", anchor=False, width="content")
 if library.is_empty(store):
     frame.stop_as_empty(store, "Fields, hectares and machine time appear here once there are logs in the library.")
 
+doubted_labels.offer_check(store)
 with st.container(horizontal=True, vertical_alignment="center"):
     choice = choosing.choice(store)
     basemap_picker(store)

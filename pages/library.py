@@ -4,7 +4,7 @@ import streamlit as st
 
 from frmc_app.access import Role, may
 from frmc_app.home import current_store
-from frmc_app.widgets import frame, library_actions, maps
+from frmc_app.widgets import doubted_labels, frame, library_actions, maps
 from frmc_app.widgets import library as widgets
 from frmc_app.widgets.basemap import basemap_picker
 from frmc_app.widgets.text import counted
@@ -44,6 +44,7 @@ if not whole.trajectories:
         place.markdown(f"**{step}**  \n{explanation}")
     frame.stop_as_empty(store, "The library is empty. Upload your logs, or try FRMC on simulated ones.")
 
+doubted_labels.offer_check(store)
 with st.container(horizontal=True, vertical_alignment="center"):
     wanted = widgets.filters(store)
     st.space("stretch")

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from frmc_app.home import current_store
-from frmc_app.widgets import forms, frame, quality, versions
+from frmc_app.widgets import doubted_labels, forms, frame, quality, versions
 from frmc_app.widgets import training as widgets
 from frmc_app.workflows import library, scoring, training
 
@@ -18,6 +18,7 @@ if not (shelf.versions or shelf.uploaded) and library.is_empty(store):
         "uploaded.",
     )
 
+doubted_labels.offer_check(store)
 points, ratings = forms.linked_tabs("Field and road", "Quality")
 if ratings.open:
     with ratings:

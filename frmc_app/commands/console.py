@@ -51,10 +51,11 @@ def on_interrupt(outcome: Callable[[], str]) -> Iterator[None]:
         raise
 
 
-def print_notes(name: str, report: ReadReport) -> None:
-    """What the reader had to decide, or could not use."""
+def print_notes(name: str, report: ReadReport, *, told: str = "") -> None:
+    """What the reader had to decide, or could not use, less what has been `told` already."""
     for note in (*report.notes, *(f"{count:,} set aside: {reason}" for reason, count in report.set_aside.items())):
-        err.print(f"{name}: {note}")
+        if note not in told:
+            err.print(f"{name}: {note}")
 
 
 class Batch:

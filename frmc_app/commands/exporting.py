@@ -10,6 +10,7 @@ from typer import Option
 
 from db.store import Store
 from frmc_app.commands import console
+from frmc_app.commands.doubted_labels import warn_of_unchecked_labels
 from frmc_app.home import current_store
 from frmc_app.workflows import exporting, library
 from frmc_app.workflows.batch import guarded
@@ -49,6 +50,7 @@ def export(
     request, store = exporting.Request(what.lower(), file_format, plain, unit.lower()), current_store()
     if library.is_empty(store):
         raise FrmcError("The library is empty. Add logs with `frmc import`, or on the Upload page.")
+    warn_of_unchecked_labels(store)
     chosen = {
         "name": trajectory or [],
         "machine": machine or [],

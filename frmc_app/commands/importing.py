@@ -45,7 +45,7 @@ def import_(
 
 def _follow_up(store: Store, path: Path, outcome: Outcome, take_labels: bool, author: str) -> None:
     console.out.print(f"{outcome.name}: {outcome.text}")
-    console.print_notes(outcome.name, outcome.report)
+    console.print_notes(outcome.name, outcome.report, told=outcome.text)
     for match in outcome.matches:
         if match.offered_count and take_labels:
             copies.take_labels(store, match, path.name, author)

@@ -62,8 +62,8 @@ def sweep(
     batch, fingerprints = console.Batch("Sweeping", len(logs)), []
 
     def trajectories() -> Iterator[Trajectory]:
-        read = ((log, guarded(log.name, partial(read_examples, log, options, thresholds))) for log in logs)
-        for _, examples in batch.successes(read):
+        read = partial(read_examples, options=options, thresholds=thresholds, on_warning=console.err.print)
+        for _, examples in batch.successes((log, guarded(log.name, partial(read, log))) for log in logs):
             for example in examples:
                 fingerprints.append(fingerprint(example.trajectory))
                 yield example.trajectory

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from frmc_app.commands import console
+from frmc_app.commands.doubted_labels import warn_of_unchecked_labels
 from frmc_app.commands.options import MethodName, from_fields
 from frmc_app.commands.scores import print_summary
 from frmc_app.home import current_store
@@ -27,6 +28,7 @@ def train(
     threads: Annotated[int | None, Option(min=1, help="Folds fitted at a time. [default: one for each core]")] = None,
 ) -> None:
     store = current_store()
+    warn_of_unchecked_labels(store)
     cancelled = "The training is cancelled. Retry, on the Jobs page, goes on from the folds that were finished."
     with console.on_interrupt(lambda: cancelled), console.progress() as bar:
         task, told = bar.add_task("Preparing", total=1.0), set[str]()

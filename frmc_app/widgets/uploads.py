@@ -84,6 +84,9 @@ def _show_results(store: Store, uploads: list[Upload], listed: set[int]) -> None
     counts = {
         "not read": sum(bool(each.error) for each in files),
         "read in part": sum(bool(each.unread) for each in files),
+        "that the mapping did not fully fit": sum(
+            any(outcome.report.mapping_warnings for outcome in each.outcomes) for each in files
+        ),
         "with a column in doubt": sum(any(map(_is_in_doubt, each.outcomes)) for each in files),
     }
     troubles = [f"{counted(count, 'file')} {what}" for what, count in counts.items() if count]
@@ -167,6 +170,8 @@ def _show_outcome(
 ) -> None:
     offers = [match for match in outcome.matches if match.offered_count]
     icon = ":material/check_circle:" if outcome.added else ":material/content_copy:"
+    if outcome.report.mapping_warnings:
+        icon = ":material/warning:"
     label = f"**{plain(outcome.name)}** · {plain(outcome.text)}"
     if _is_in_doubt(outcome):
         icon, label = (

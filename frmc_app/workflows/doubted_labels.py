@@ -17,6 +17,13 @@ def unchecked(store: Store) -> list[int]:
     return sorted({upload_id for upload_id, options, _ in vague if "label" not in options["columns"]})
 
 
+def warning(file_count: int) -> str:
+    return (
+        f"The labels of {file_count:,} file{'s' * (file_count != 1)} in the library come from a column such as 'type' "
+        "or 'mode', which may mean something else. If so, hectares and training are wrong."
+    )
+
+
 @requires(Role.REVIEWER)
 def check(store: Store, upload_id: int, author: str) -> list[str]:
     """Read a file again if its column does not fit the drive. Returns the trajectories that lost their labels."""

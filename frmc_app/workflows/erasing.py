@@ -68,10 +68,8 @@ def _clear_imports(session: Session, ids: set[int], originals: Collection[Upload
 
 
 def _holds_one_of(session: Session, job: JobRow, originals: Collection[UploadRow]) -> bool:
-    """Whether an import still has one of these files or, by name and author, a try at it that went wrong."""
-    name, size = job.parameters["name"], job.parameters["size"]
-    if job.state in jobs.STOPPED and any((each.name, each.author) == (name, job.author) for each in originals):
-        return True
+    """Whether an import still has one of these files. A name tells nothing: platforms give every export the same."""
+    size = job.parameters["size"]
     digests = {each.sha256 for each in originals if each.size == size}
     packed = jobs.file(session, job.id, "upload") if digests else None
     return packed is not None and hashlib.sha256(uploads.decompressed(packed, size)).hexdigest() in digests

@@ -1,6 +1,6 @@
 """Cross-validation on labelled files, with no store."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -17,9 +17,14 @@ from frmc_core.writers.files import whole_file
 from frmc_core.writers.points import points_table, write_points
 
 
-def read_examples(log: Path, options: ReadOptions, thresholds: Thresholds) -> list[Example]:
+def read_examples(
+    log: Path, options: ReadOptions, thresholds: Thresholds, on_warning: Callable[[str], None]
+) -> list[Example]:
     """A file's labelled trajectories. Each folder is a group, and training draws evenly from the groups."""
     readings = read_file(log, options)
+    for reading in readings:
+        for warning in reading.report.mapping_warnings:
+            on_warning(f"{reading.trajectory.name}: {warning}")
     examples = [
         Example(trajectory, clean(trajectory, thresholds), trajectory.label, log.absolute().parent.name)
         for trajectory in (reading.trajectory for reading in readings)

@@ -88,7 +88,7 @@ class Outcome:
             sentences = [f"{where}, as {self.matches[0].name}."]
         if self.report.unread:
             sentences.append("Part of its file was not read.")
-        return " ".join(sentences)
+        return " ".join([*sentences, *self.report.mapping_warnings])
 
     def to_json(self) -> Json:
         return asdict(self) | {"report": self.report.to_json()}

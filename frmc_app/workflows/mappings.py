@@ -54,7 +54,8 @@ def offers(store: Store, headers: Sequence[str], options: ReadOptions) -> dict[s
     """For each saved mapping that fits a table and has not been tried on it, the options that read its file so."""
     found = {}
     for name, saved in mappings(store).items():
-        if saved.needed and not saved.lacking(headers):
+        # One that knows no header of time or position is told by the other columns that it names.
+        if not saved.lacking(headers) and (saved.needed or (any(saved.columns.values()) and not saved.absent(headers))):
             # The datum is chosen before the file is dropped, and its loss would not show.
             datum = saved.datum if options.datum == "wgs84" else options.datum
             offered = options.with_mapping(replace(saved, datum=datum))

@@ -1,7 +1,6 @@
 """How a stored file was read, and reading its original again with other options."""
 
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,6 +24,10 @@ from frmc_core.trajectory import UNLABELLED, Trajectory
 
 _OUTLINE_POINTS = 3000
 _INHERITED = (*DETAILS, "notes", "thresholds", "labels_withdrawn")
+_NO_ROWS = np.empty(0, np.int64)
+
+# Counted from each table's first, since the rows of a file move when an earlier member of it becomes readable.
+_RowsByTable = dict[tuple[str, ...], NDArray[np.int64]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,10 +108,11 @@ def read_again(
         recipes = {row.upload_key: Recipe.current(session, row.thresholds) for row in rows}
     readings = read_bytes(upload.name, data, options)
     _check_no_part_is_lost(upload.name, recipes, readings)
-    earlier, boundaries = _earlier_reading(upload, data, rows, readings), boundaries_of(readings)
-    # What was erased stays so, though the original is kept for its siblings.
-    erased = {key: len(track) for key, track in earlier.items() if key not in recipes}
-    readings = [each for each in readings if erased.get(each.key) != len(each.trajectory)]
+    earlier, boundaries = _earlier_reading(upload, data), boundaries_of(readings)
+    machines = {each.key: each.trajectory.machine for each in earlier}
+    with store.read() as session:
+        # What was erased stays so, though the original is kept for its siblings.
+        readings = _without_rows(readings, _rows_not_stored(session, upload_id, earlier))
     prepared = [Prepared.of(store, each.trajectory, recipes.get(each.key, default)) for each in readings]
     with store.write() as session:
         settings.lock(session, "lock:import")
@@ -121,7 +125,7 @@ def read_again(
         for reading, each in zip(readings, prepared, strict=True):
             if reading.key in old and _replace(session, old[reading.key], reading, each, old_ids, author):
                 row, track = old.pop(reading.key), reading.trajectory
-                _follow_machine(row, earlier[reading.key].machine if reading.key in earlier else "", track.machine)
+                _follow_machine(row, machines.get(reading.key, ""), track.machine)
                 outcomes[reading.key] = Outcome(track.name, reading.report, row.id, True, False, [], len(track))
             else:
                 fresh.append((reading, each))
@@ -149,16 +153,30 @@ def _check_no_part_is_lost(name: str, keys_before: Collection[str], readings: li
             raise ReadError(unread).within(name)
 
 
-def _earlier_reading(
-    upload: UploadRow, data: bytes, rows: list[TrajectoryRow], readings: list[Reading]
-) -> dict[str, Trajectory]:
-    """By key, what the file gave before, if that is needed to tell what people have typed or erased since."""
-    stored = {row.upload_key: row.machine for row in rows}
-    if any(stored.get(each.key) not in ("", each.trajectory.machine) for each in readings):
-        with suppress(ReadError):
-            earlier = read_bytes(upload.name, data, ReadOptions.from_json(upload.options))
-            return {each.key: each.trajectory for each in earlier}
-    return {}
+def _earlier_reading(upload: UploadRow, data: bytes) -> list[Reading]:
+    """What the file gave before, which tells what people have typed or erased since."""
+    try:
+        return read_bytes(upload.name, data, ReadOptions.from_json(upload.options))
+    except ReadError:
+        return []
+
+
+def _rows_not_stored(session: Session, upload_id: int, earlier: list[Reading]) -> _RowsByTable:
+    """The records of the earlier reading that none of the file's trajectories holds."""
+    stored = {(row.upload_key, row.point_count): row.id for row in trajectories.of_upload(session, upload_id)}
+    changed = [each for each in earlier if stored.pop((each.key, len(each.trajectory)), None) is None]
+    held = np.concatenate([_NO_ROWS, *(trajectories.points(session, number).row for number in stored.values())])
+    found: _RowsByTable = {}
+    for each in changed:
+        rows = np.setdiff1d(each.trajectory.row, held) - each.first_row
+        found[each.table] = np.concatenate([found.get(each.table, _NO_ROWS), rows])
+    return found
+
+
+def _without_rows(readings: list[Reading], rows: _RowsByTable) -> list[Reading]:
+    kept = (~np.isin(each.trajectory.row - each.first_row, rows.get(each.table, _NO_ROWS)) for each in readings)
+    pairs = zip(readings, kept, strict=True)
+    return [replace(each, trajectory=each.trajectory.take(mask)) for each, mask in pairs if mask.any()]
 
 
 def _follow_machine(row: TrajectoryRow, earlier: str, machine: str) -> None:

@@ -1,5 +1,6 @@
 """What one upload has yielded so far, across its members, sheets, layers and tasks."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,7 @@ from frmc_core.readers.assemble import assemble
 from frmc_core.readers.extras import extras_of
 from frmc_core.readers.log import Log
 from frmc_core.readers.options import ColumnMapping, ReadOptions
-from frmc_core.readers.results import UNREAD, NeedsMapping, OverLimit, ReadError, Reading
+from frmc_core.readers.results import MAPPING_WARNING, UNREAD, NeedsMapping, OverLimit, ReadError, Reading
 from frmc_core.readers.vague_labels import with_fitting_labels
 
 if TYPE_CHECKING:
@@ -19,15 +20,28 @@ if TYPE_CHECKING:
 
 _MOST_NOTES = 20
 _MOST_UNMAPPED = 200
+_DERIVED_FROM_POSITIONS = ("speed", "heading")
 
 
 @dataclass
 class _Trial:
-    """A file being read with a mapping: whether a table of it has fitted, and else the headers that it lacked."""
+    """A table being read with one of the mappings of `among`.
+
+    Attributes:
+        fitted: None until its headers are known.
+        lacking: the headers that kept the mapping from fitting.
+        notes: on the columns that the mapping does without.
+    """
 
     mapping: ColumnMapping
-    fitted: bool = False
+    among: ReadOptions
+    fitted: bool | None = None
     lacking: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+    @property
+    def is_final(self) -> bool:
+        return not self.mapping.needed if self.fitted is None else self.fitted
 
 
 @dataclass
@@ -49,6 +63,7 @@ class Batch:
     _failures: list[ReadError] = field(default_factory=list)
     _path: list[tuple[str, str]] = field(default_factory=list)
     _unmapped: list[tuple[str, bytes]] = field(default_factory=list)
+    _tables: Counter[tuple[str, ...]] = field(default_factory=Counter)
     _records: int = 0
     _trial: _Trial | None = None
 
@@ -97,28 +112,28 @@ class Batch:
                 self._unmapped.append((name, content))
 
     def read_mapped(self, read: Callable[[], None]) -> None:
-        """Read one file, which is not an archive, with the first of the options' mappings that fits it, or with none.
+        """Read one sheet, layer or plain file with the one of the options' mappings that fits it, or with none.
 
         Only reading shows its headers, as a mapping may name their encoding or tell them from a title.
         """
         plain, unused = self.options, []
         for mapping in plain.mappings:
             failures, boundaries, allowance = len(self._failures), len(self.boundaries), self.allowance
-            self.options, self._trial = mapping, (trial := _Trial(mapping, fitted=not mapping.needed))
+            self.options, self._trial = mapping, (trial := _Trial(mapping, plain))
             try:
                 read()
             except ReadError:
-                if trial.fitted:
+                if trial.is_final:
                     raise
             finally:
                 self.options, self._trial = plain, None
-            if trial.fitted:
+            if trial.is_final:
                 return
             del self._failures[failures:], self.boundaries[boundaries:]
             self.allowance = allowance
             if mapping.name:
                 cause = f"no column {cells.quote(trial.lacking[0])}" if trial.lacking else "other columns"
-                unused.append(f"The mapping {cells.quote(mapping.name)} was not used, as the file has {cause}.")
+                unused.append(f"{MAPPING_WARNING}{cells.quote(mapping.name)} was not used, as the file has {cause}.")
         first = len(self._readings)
         try:
             read()
@@ -128,18 +143,28 @@ class Batch:
         self._readings[first:] = [(path, each.noted(unused)) for path, each in self._readings[first:]]
 
     def check_mapping(self, headers: Sequence[str]) -> None:
-        """Stop reading a table that the mapping being tried does not fit."""
-        if self._trial is not None:
-            self._trial.lacking = self._trial.mapping.lacking(headers)
-            if self._trial.lacking:
-                raise ReadError(f"It has no column {cells.quote(self._trial.lacking[0])}, which the mapping needs.")
-            self._trial.fitted = True
+        """Stop reading a table that the mapping being tried is not for. Else go on with the columns that it has."""
+        if (trial := self._trial) is None:
+            return
+        mapping = trial.mapping
+        if trial.among.mapping_for(headers) is not mapping:
+            trial.fitted, trial.lacking = bool(trial.fitted), mapping.lacking(headers)
+            raise ReadError("It has other columns than the mapping is for.")
+        self.options, trial.fitted = trial.among.for_table(headers), True
+        trial.notes = [_absence(mapping.name, role, name) for role, name in mapping.absent(headers).items()]
 
     def add(self, log: Log) -> None:
         self.check_mapping(log.headers)
         limits.check(self._records + len(log.time_ms), limits.MAX_RECORDS, "records")
         limits.check(len(self._readings) + len(log.groups), limits.MAX_TRAJECTORIES, "trajectories")
-        readings = list(assemble(log, self.options, self._records))
+        if self._trial is not None:
+            log.notes += self._trial.notes
+        path = tuple(key for key, _ in self._path)
+        self._tables[path] += 1
+        readings = [
+            replace(each, table=(*path, str(self._tables[path])), first_row=self._records)
+            for each in assemble(log, self.options, self._records)
+        ]
         if log.vague_labels:
             readings = with_fitting_labels(readings, log, self._records)
         if log.details:
@@ -191,6 +216,13 @@ def stem(name: str) -> str:
     """A file's name without its folders and suffix."""
     path = PurePosixPath(name.replace("\\", "/"))
     return PurePosixPath(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+
+
+def _absence(mapping: str, role: str, header: str) -> str:
+    column, name = cells.quote(header), cells.quote(mapping)
+    if role in _DERIVED_FROM_POSITIONS:
+        return f"It has no column {column}, which the mapping {name} names for the {role}."
+    return f"{MAPPING_WARNING}{name} was used without its {role} column {column}, which the file lacks."
 
 
 def _numbered(names: list[str]) -> list[str]:

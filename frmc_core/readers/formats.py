@@ -61,8 +61,7 @@ def read_boundaries(name: str, data: bytes, options: ReadOptions = DEFAULTS) -> 
     from frmc_core.readers.boundaries import usable
     from frmc_core.readers.isoxml.task_data import read_task_data
 
-    # Polygons have no headers to tell whether a mapping fits, and often come from the same platform as the logs.
-    options = next(iter(options.mappings), options)
+    options = options.for_polygons()
     batch, cause = Batch(options, limits.expansion_allowance(len(data))), ""
     try:
         if (root := _XML_ROOT.search(data[:2_000])) and root[1] == b"ISO11783_TaskData" and data[:2] != b"PK":
@@ -91,15 +90,6 @@ def _read(data: bytes, batch: Batch, depth: int) -> None:
     elif data.startswith(b"\x1f\x8b"):
         _check_depth(depth)
         _read(gunzip(data, batch), batch, depth + 1)
-    else:
-        batch.read_mapped(partial(_read_unpacked, data, batch))
-
-
-def _read_unpacked(data: bytes, batch: Batch) -> None:
-    if data.startswith(b"PAR1"):
-        from frmc_core.readers.parquet import read_parquet
-
-        read_parquet(data, batch)
     elif data.startswith(b"\xd0\xcf\x11\xe0"):
         from frmc_core.readers.workbook import read_old_workbook
 
@@ -108,6 +98,15 @@ def _read_unpacked(data: bytes, batch: Batch) -> None:
         from frmc_core.readers.gis import read_geopackage
 
         read_geopackage(data, batch)
+    else:
+        batch.read_mapped(partial(_read_plain_file, data, batch))
+
+
+def _read_plain_file(data: bytes, batch: Batch) -> None:
+    if data.startswith(b"PAR1"):
+        from frmc_core.readers.parquet import read_parquet
+
+        read_parquet(data, batch)
     elif kind := next((kind for start, kind in _OTHER_KINDS.items() if data.startswith(start)), None):
         raise ReadError(f"It is {kind}, not a log that can be read. Add the machine's export, such as a CSV or a zip.")
     elif _is_nmea(data):
@@ -156,7 +155,7 @@ def _check_depth(depth: int) -> None:
 
 def _read_zip(archive: Archive, batch: Batch, depth: int) -> None:
     if archive.find("xl/workbook.xml") or (archive.find("content.xml") and archive.find("META-INF/manifest.xml")):
-        batch.read_mapped(partial(_read_zipped_workbook, archive, batch))
+        _read_zipped_workbook(archive, batch)
         return
     if archive.find("[Content_Types].xml"):
         raise ReadError("It is an Office document but not an xlsx workbook. Save the table as xlsx or CSV.")
@@ -183,7 +182,8 @@ def _read_zip(archive: Archive, batch: Batch, depth: int) -> None:
             # Its first part stands for it, so that one without its .shp is reported too, and once.
             endings = {part: part for part in SHAPEFILE_PARTS} | {".json": DEERE_METADATA}
             members = {part: found for part, ending in endings.items() if (found := archive.find(base + ending))}
-            if name == next(iter(members.values())):
+            # A .prj or a .cpg alone also stands beside tables and pictures.
+            if name == next(iter(members.values())) and members.keys() & {".shp", ".shx", ".dbf"}:
                 with batch.part(name, stem(name)):
                     parts = {part: archive.read(member) for part, member in members.items()}
                     batch.read_mapped(partial(read_shapefile, parts, batch))

@@ -10,6 +10,7 @@ import sqlite3
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -86,16 +87,20 @@ def read_geopackage(data: bytes, batch: Batch) -> None:
         path = folder / "layers.gpkg"
         for layer in _plain_layers(path):
             with batch.part(f"layer {layer}", layer):
-                meta, table = pyogrio.read_arrow(f"GPKG:{path.as_posix()}", layer=layer, datetime_as_string=True)
-                table.validate(full=True)
-                if meta["geometry_type"] is None:
-                    read_table(table, batch, "GeoPackage")
-                    continue
-                # GDAL names the two undefined systems of the GeoPackage standard.
-                crs = None if "undefined" in (meta["crs"] or "undefined").lower()[:40] else meta["crs"]
-                place = table.column_names.index(meta["geometry_name"] or "wkb_geometry")
-                table = table.remove_column(place).append_column("wkb_geometry", table[place])
-                _read_layer(table, crs or batch.options.crs, batch, "GeoPackage")
+                batch.read_mapped(partial(_read_stored_layer, path, layer, batch))
+
+
+def _read_stored_layer(path: Path, layer: str, batch: Batch) -> None:
+    meta, table = pyogrio.read_arrow(f"GPKG:{path.as_posix()}", layer=layer, datetime_as_string=True)
+    table.validate(full=True)
+    if meta["geometry_type"] is None:
+        read_table(table, batch, "GeoPackage")
+        return
+    # GDAL names the two undefined systems of the GeoPackage standard.
+    crs = None if "undefined" in (meta["crs"] or "undefined").lower()[:40] else meta["crs"]
+    place = table.column_names.index(meta["geometry_name"] or "wkb_geometry")
+    table = table.remove_column(place).append_column("wkb_geometry", table[place])
+    _read_layer(table, crs or batch.options.crs, batch, "GeoPackage")
 
 
 def _plain_layers(path: Path) -> list[str]:
@@ -141,7 +146,7 @@ def _read_layer(table: pa.Table, crs: str | None, batch: Batch, format: str) -> 
     table = table.remove_column(table.num_columns - 1)
     dimensions = shapely.get_dimensions(shapes)
     if (dimensions == 2).any():
-        shapes = unprojected(shapes, crs)
+        shapes = unprojected(shapes, crs or batch.options.for_polygons().crs)
         named = [name for name in table.column_names if re.search("name|nom|field|schlag|名称", name.lower())]
         names = cells.text(table[named[0]]).fill_null("").to_pylist() if named else [""] * len(table)
         batch.boundaries += [(names[place], shapes[place]) for place in np.flatnonzero(dimensions == 2)]

@@ -23,6 +23,7 @@ ROLES = {
     "width": "Working width",
     "working": "Work state",
 }
+_TIME_AND_POSITION = ("time", "date", "longitude", "latitude")
 DATUMS = {"wgs84": "WGS84 (GPS)", "gcj02": "GCJ-02 (Amap, Tencent)", "bd09": "BD-09 (Baidu)"}
 SPEED_UNITS_MPS = {
     "km/h": 1 / 3.6,
@@ -49,7 +50,7 @@ class ReadOptions:
         datum: a key of `DATUMS`.
         crs: of projected coordinates that the file does not declare, such as ``EPSG:25832``. The longitude column
             then holds eastings and the latitude column northings.
-        mappings: a file that one of these fits, be it in an archive, is read with that one's options instead.
+        mappings: a table that one of these fits, be it in an archive or a workbook, is read with its options instead.
     """
 
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -97,12 +98,26 @@ class ReadOptions:
 
     def for_table(self, headers: Sequence[str]) -> "ReadOptions":
         """The options that a table with these headers is read with, and no mappings."""
-        source = self._mapping_for(headers) or self
-        return ReadOptions(columns=source.columns, **_beside_columns(source))
+        mapping = self.mapping_for(headers)
+        absent = mapping.absent(headers) if mapping else {}
+        source = mapping or self
+        # A column that is named beside the mapping is asked of every file.
+        columns = {role: name for role, name in source.columns.items() if role not in absent or role in self.columns}
+        return ReadOptions(columns=columns, **_beside_columns(source))
+
+    def for_polygons(self) -> "ReadOptions":
+        """Polygons have no headers to tell whether a mapping fits, and often come from the platform of the logs."""
+        return next(iter(self.mappings), self)
+
+    def mapping_for(self, headers: Sequence[str]) -> "ColumnMapping | None":
+        """The first mapping that fits a table. One that finds all its columns there goes before one that does not."""
+        fitting = (each for each in self.mappings if not each.lacking(headers))
+        return min(fitting, key=lambda each: bool(each.absent(headers)), default=None)
 
     def with_mapping(self, mapping: "ColumnMapping") -> Self:
         """These options, with a mapping that goes before the others and replaces those for the same table."""
-        return replace(self, mappings=(mapping, *(each for each in self.mappings if each.lacking(mapping.headers))))
+        others = (each for each in self.mappings if each.lacking(mapping.headers) or each.absent(mapping.headers))
+        return replace(self, mappings=(mapping, *others))
 
     def answered(self, headers: Sequence[str], answer: "ReadOptions", *, among_others: bool = False) -> Self:
         """These options, changed so that a table with these headers is read with `answer`.
@@ -112,13 +127,13 @@ class ReadOptions:
         before = self.for_table(headers)
         changes = {name: value for name, value in _beside_columns(answer).items() if value != getattr(before, name)}
         changed = replace(self, mappings=tuple(replace(each, **changes) for each in self.mappings), **changes)
-        mapping = self._mapping_for(headers)
-        if mapping or (among_others and answer.columns != before.columns):
-            return changed.with_mapping(ColumnMapping.of(mapping.name if mapping else "", answer, headers))
+        if mapping := self.mapping_for(headers):
+            # Other tables may have the columns that this one lacks.
+            answer = replace(answer, columns={**mapping.absent(headers), **answer.columns})
+            return changed.with_mapping(ColumnMapping.of(mapping.name, answer, headers))
+        if among_others and answer.columns != before.columns:
+            return changed.with_mapping(ColumnMapping.of("", answer, headers))
         return replace(changed, columns=answer.columns)
-
-    def _mapping_for(self, headers: Sequence[str]) -> "ColumnMapping | None":
-        return next((each for each in self.mappings if not each.lacking(headers)), None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,14 +154,23 @@ class ColumnMapping(ReadOptions):
 
     @property
     def needed(self) -> list[str]:
-        """The headers by which its tables are known: those that it names, and those of time and position."""
+        """The headers by which its tables are known: those of time and position.
+
+        One without a name is the answer about one table of a file, and so needs all the columns that it names.
+        """
         found = candidates(self.headers, self.columns)
-        known = [found[role][0] for role in ("time", "date", "longitude", "latitude", "pair") if role in found]
-        return list(dict.fromkeys(filter(None, [*self.columns.values(), *known])))
+        named = [name for role, name in self.columns.items() if role in _TIME_AND_POSITION or not self.name]
+        roles = _TIME_AND_POSITION if "latitude" in found else (*_TIME_AND_POSITION, "pair")
+        return list(dict.fromkeys(filter(None, [*named, *(found[role][0] for role in roles if role in found)])))
 
     def lacking(self, headers: Sequence[str]) -> list[str]:
         """What keeps it from fitting a table with these headers."""
         return [name for name in self.needed if not any(same_header(header, name) for header in headers)]
+
+    def absent(self, headers: Sequence[str]) -> dict[str, str]:
+        """By role, the columns that it names and a table with these headers has not."""
+        named = ((role, name) for role, name in self.columns.items() if name)
+        return {role: name for role, name in named if not any(same_header(header, name) for header in headers)}
 
     def picked(self, columns: Mapping[str, str] | None = None, **given: Any) -> ReadOptions:
         """Options with this mapping. Those that are given hold for every file, and override the mapping's."""

@@ -11,6 +11,7 @@ from frmc_core.errors import FrmcError
 from frmc_core.trajectory import Trajectory
 
 UNREAD = "Not read: "
+MAPPING_WARNING = "The mapping "
 
 
 class Boundary(NamedTuple):
@@ -48,6 +49,11 @@ class ReadReport:
         """The members, sheets or layers of its file that could not be read, each with the cause."""
         return [note.removeprefix(UNREAD) for note in self.notes if note.startswith(UNREAD)]
 
+    @property
+    def mapping_warnings(self) -> list[str]:
+        """The notes that a picked mapping was not used, or that it missed a column on which results depend."""
+        return [note for note in self.notes if note.startswith(MAPPING_WARNING)]
+
     def to_json(self) -> dict[str, Any]:
         return {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
 
@@ -63,6 +69,8 @@ class Reading:
 
     Attributes:
         key: names it within the file (member, sheet, machine), the same on every reading.
+        table, first_row: the table, track or task that it is from, and the row of the file at which that begins.
+            `table` is the same on every reading. `first_row` moves if an earlier table becomes readable.
         details: its operator, customer and operation, as far as the file is one of FRMC's and gives them.
         extras: if they were asked for, the file's other columns, with a row for each record in time order.
     """
@@ -70,6 +78,8 @@ class Reading:
     trajectory: Trajectory
     key: str
     report: ReadReport
+    table: tuple[str, ...] = ()
+    first_row: int = 0
     boundaries: tuple[Boundary, ...] = ()
     # The name and content of each other file in its archive whose columns must be named first.
     unmapped: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)

@@ -50,14 +50,16 @@ def read_table(
     limits.check_table(table.num_rows, table.num_columns)
     if ag_leader.is_ag_leader(table):
         table, format = ag_leader.decoded(table), ag_leader.FORMAT
-    table, chosen = table.rename_columns(distinct_headers(table.column_names)), batch.options.columns
+    table = table.rename_columns(distinct_headers(table.column_names))
     if own := own_export.is_own(table.column_names):
         table = own_export.unguarded(table) if format == DELIMITED else table
-        found = own_export.own_roles(headers.candidates(table.column_names, chosen), chosen)
     else:
         table = with_parts_joined(table)
-        found = headers.candidates(table.column_names, chosen)
     batch.check_mapping(table.column_names)
+    chosen = batch.options.columns
+    found = headers.candidates(table.column_names, chosen)
+    if own:
+        found = own_export.own_roles(found, chosen)
     if not table.num_rows or (typed and all(column.null_count == len(table) for column in table.columns)):
         raise ReadError("It has no records. Export it again, with its data.")
     try:

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 import xlrd
@@ -70,10 +71,14 @@ def _read_sheet(name: str, rows: Rows, batch: Batch, format: str) -> None:
     if not rows:
         return
     with batch.part(f"sheet {name}", name):
-        if len(rows[0]) == 1:
-            # A CSV that a spreadsheet opened with another separator lies whole in the first column.
-            read_delimited("\n".join(cells.cell_text(row[0]) for row in rows).encode(), batch)
-            return
-        layout = find_layout([list(map(cells.cell_text, row)) for row in rows[:HEAD_ROWS]], batch.options.columns)
-        columns = list(zip(*rows[layout.start :], strict=True))
-        read_table(cells.table_of(layout.headers if columns else (), columns), batch, format, typed=True)
+        batch.read_mapped(partial(_read_rows, rows, batch, format))
+
+
+def _read_rows(rows: Rows, batch: Batch, format: str) -> None:
+    if len(rows[0]) == 1:
+        # A CSV that a spreadsheet opened with another separator lies whole in the first column.
+        read_delimited("\n".join(cells.cell_text(row[0]) for row in rows).encode(), batch)
+        return
+    layout = find_layout([list(map(cells.cell_text, row)) for row in rows[:HEAD_ROWS]], batch.options.columns)
+    columns = list(zip(*rows[layout.start :], strict=True))
+    read_table(cells.table_of(layout.headers if columns else (), columns), batch, format, typed=True)

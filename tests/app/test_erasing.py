@@ -10,9 +10,10 @@ from db.tables.models import RunInputRow
 from db.tables.trajectories import TrajectoryRow
 from frmc_app.jobs import running
 from frmc_app.jobs.attempt import Attempt, Cancelled
-from frmc_app.workflows import background, demo, library, training, uploading
-from frmc_core.readers import ReadOptions
-from tests.days import BRIEF_TRAINING, add_day, day_table, upload
+from frmc_app.workflows import background, demo, library, rereading, training, uploading
+from frmc_core.readers import ColumnMapping, ReadOptions
+from tests.core.readers.writers import csv, zipped
+from tests.days import BRIEF_TRAINING, add_day, day_table, points_of, row_of, upload
 from tests.jobs import die_during, work_off
 
 
@@ -44,7 +45,7 @@ def start_training(store):
 
 
 def submit(store, name, table, author="tester"):
-    (job_id,) = uploading.submit(store, [(name, table.to_csv(index=False).encode())], ReadOptions(), author)
+    (job_id,) = uploading.submit(store, [(name, csv(table))], ReadOptions(), author)
     return job_id
 
 
@@ -105,12 +106,9 @@ def test_a_finished_run_keeps_no_labels_of_an_erased_or_a_demo_day(store):
 
 
 def test_every_upload_of_the_file_goes_and_none_brings_it_back(store):
-    def unnamed(table):
-        return table.set_axis(["q1", "q2", "q3", "q4", "q5"], axis=1)
-
     day = day_table(1)
-    first_try = submit(store, "day.csv", unnamed(day))
-    namesake = submit(store, "day.csv", unnamed(day_table(2)), "ben")
+    (first_try,) = uploading.submit(store, [("day.csv", csv(day))], ReadOptions(columns={"time": "q1"}), "tester")
+    namesake = submit(store, "day.csv", day_table(2).set_axis(["q1", "q2", "q3", "q4", "q5"], axis=1))
     done = submit(store, "day.csv", day)
     work_off(store)
     (gone,) = library.table(store)["id"]
@@ -147,3 +145,26 @@ def test_an_imports_result_forgets_the_erased_and_the_labels_that_it_offered_the
     assert library.originals_kept(store, [first["trajectory_id"], second["trajectory_id"]]) == []
     erase(store, first["trajectory_id"])
     assert outcomes() == [second]
+
+
+def test_erased_records_stay_out_however_the_file_is_split_and_its_rows_are_numbered(store):
+    kept, gone, odd = day_table(1), day_table(2), day_table(3).set_axis(["q1", "q2", "q3", "q4", "q5"], axis=1)
+    gone["timestamp"] += pd.Timedelta(days=1)
+    fleet = pd.concat([gone.assign(who="B", make="Claas"), kept.assign(who="A", make="Fendt")])
+    both = zipped({"a.csv": csv(odd), "b.csv": csv(fleet)})
+    uploading.submit(store, [("both.zip", both)], ReadOptions(columns={"machine": "who"}), "tester")
+    work_off(store)
+    ids = library.table(store).set_index("machine")["id"]
+    upload_id = row_of(store, int(ids["A"])).upload_id
+    erase(store, int(ids["B"]))
+
+    def longitudes(options):
+        outcomes = rereading.read_again(store, upload_id, options, "tester")
+        assert len(library.table(store)) == len(outcomes)
+        return [points_of(store, each.trajectory_id).longitude.tolist() for each in outcomes]
+
+    for columns in ({"machine": "make"}, {}, {"machine": "who"}):
+        assert longitudes(ReadOptions(columns=columns)) == [kept["longitude"].tolist()]
+    # The first member becomes readable, which moves the rows of the second.
+    readable = ColumnMapping(name="Odd", columns={"time": "q1", "longitude": "q2", "latitude": "q3"}).picked()
+    assert longitudes(readable) == longitudes(readable) == [odd["q2"].tolist(), kept["longitude"].tolist()]

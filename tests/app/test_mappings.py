@@ -55,7 +55,8 @@ def test_a_failed_second_reading_saves_nothing_and_costs_no_member_of_a_zip(stor
     outcomes = rereading.read_again(store, origin.upload_id, right, "ana", SaveAs("Odd", origin.report.headers))
     rows = [row_of(store, each.trajectory_id) for each in outcomes]
     assert [(row.machine, row.zone) for row in rows] == [("x", "+08:00"), ("", "+08:00")]
-    assert mappings.mapping(store, "Odd").needed == ["note", "timestamp", "longitude", "latitude"]
+    saved = mappings.mapping(store, "Odd")
+    assert (saved.columns, saved.needed) == ({"machine": "note"}, ["timestamp", "longitude", "latitude"])
 
 
 def test_only_mappings_that_fit_and_would_change_something_are_offered(store):
@@ -63,7 +64,8 @@ def test_only_mappings_that_fit_and_would_change_something_are_offered(store):
     mappings.save_mapping(store, "Odd", GOOD)
     mappings.save_mapping(store, "Any file", ReadOptions(zone="UTC"))
     mappings.save_mapping(store, "Dates", ReadOptions(day_first=True), usual)
-    mappings.save_mapping(store, "Shifted", ReadOptions(datum="gcj02"), usual)
+    mappings.save_mapping(store, "Shifted", ReadOptions(columns={"heading": "q5"}, datum="gcj02"), [*usual, "q5"])
+    mappings.save_mapping(store, "Fleet", ReadOptions(columns={"machine": "who"}), [*usual, "who"])
     offers = mappings.offers(store, HEADERS, ReadOptions(datum="bd09"))
     assert {name: each.for_table(HEADERS).datum for name, each in offers.items()} == {"Odd": "bd09"}
     assert mappings.offers(store, HEADERS, offers["Odd"]) == {}
@@ -83,6 +85,15 @@ def test_the_command_names_a_mapping_that_fits_and_uses_it_on_those_files_alone(
     save(odd(1), "logs/odd.csv")
     save(day_table(2), "logs/usual.csv")
     assert "The saved mapping 'Odd' fits it." in frmc("import", Path("logs/odd.csv"))[1]
-    assert frmc("import", "logs", "--mapping", "Odd")[0] is False
+    failed, printed = frmc("import", "logs", "--mapping", "Odd")
+    assert (failed, printed.count("was not used")) == (False, 1)
+    assert f"usual: Added, with {len(day_table(2))} records. The mapping 'Odd' was not used" in printed
     rows = [row_of(store, each) for each in library.table(store)["id"]]
     assert {row.name: row.zone for row in rows} == {"odd": "+08:00", "usual": None}
+
+
+@pytest.mark.parametrize("command", [["evaluate", "--method", "decision-tree"], ["sweep", "--vary", "l=0.5"]])
+def test_scoring_commands_say_that_a_mapping_was_not_used(frmc, store, command):  # noqa: F811
+    mappings.save_mapping(store, "Odd", GOOD)
+    save(day_table(1, labelled=True), "usual.csv")
+    assert "usual: The mapping 'Odd' was not used" in frmc(*command, "usual.csv", "--mapping", "Odd")[1]

@@ -55,3 +55,12 @@ def test_stored_columns_stay_until_they_are_checked_and_then_only_if_they_fit(st
     assert labels_of(store, wrong).curated.tolist() == [1] * 10 + [-1] * (len(with_mode(1)) - 10)
     assert (row_of(store, right).labelled_count, row_of(store, right).points_version) == (len(with_mode(2)), 1)
     assert doubted_labels.unchecked(store) == []
+
+
+def test_training_and_exporting_tell_of_unchecked_labels_and_change_none(frmc, store):  # noqa: F811
+    wrong = stored_unchecked(store, with_mode(1), "wrong.csv")
+    commands = (["train", "--method", "decision-tree"], ["export", "--out", "out"])
+    assert ["Check them against the drive" in frmc(*command)[1] for command in commands] == [True, True]
+    assert row_of(store, wrong).labelled_count == len(with_mode(1))
+    doubted_labels.check(store, row_of(store, wrong).upload_id, "ana")
+    assert ["Check them against the drive" in frmc(*command)[1] for command in commands] == [False, False]

@@ -65,7 +65,8 @@ def test_a_mapping_holds_every_answer_that_worked_is_offered_and_spares_other_fi
     choose(page, "Saved mapping", "Odd")
     settle(page)
     drop(page, {"odd-3.csv": odd(3), "usual.csv": day_table(4)})
-    see(page, "4 trajectories added")
+    see(page, "4 trajectories added, 1 file that the mapping did not fully fit")
+    see(page, f"usual · Added, with {len(day_table(4))} records. The mapping 'Odd' was not used")
     rows = [row_named(server, name) for name in ("odd-2", "odd-3", "usual")]
     assert [(row.zone, row.first_time.month) for row in rows] == [("+05:30", 6), ("+05:30", 6), (None, 6)]
 
@@ -86,8 +87,15 @@ def test_a_doubted_column_is_asked_about_and_reading_again_sets_the_machine(page
 
     stored = stored_unchecked(server.store, with_mode(13), "earlier.csv")
     page.reload()
+    for name in ("Upload", "Library", "Train", "Fields"):
+        go_to(page, name)
+        expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
+        settle(page)
+        see(page, "The labels of 1 file in the library come from a column")
+    assert row_of(server.store, stored).labelled_count == len(with_mode(13))
     button(page, "Check them against the drive").click()
     see(page, "is no longer used, in earlier.")
+    expect(page.get_by_text("The labels of 1 file")).to_have_count(0)
     assert row_of(server.store, stored).labelled_count == 0
 
 

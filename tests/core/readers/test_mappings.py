@@ -1,3 +1,9 @@
+import io
+from dataclasses import replace
+
+import pandas as pd
+import pyarrow as pa
+import pyogrio
 import pytest
 
 from frmc_core.readers import ColumnMapping, NeedsMapping, ReadError, ReadOptions, bundled, read_bytes, upload_bytes
@@ -87,3 +93,67 @@ def test_a_garbled_offset_is_refused_and_a_stored_one_keeps_the_times_it_gave():
     with pytest.raises(ReadError, match="is not an offset"):
         ReadOptions(zone="+05.5")
     assert ReadOptions.from_json({"zone": "+05.5"}).zone == "+05:05"
+
+
+SHIFTED = ColumnMapping(
+    name="Amap", columns={role: role for role in ("time", "longitude", "latitude")}, datum="gcj02", zone="+08:00"
+)
+IN_CHINA = TABLE.assign(longitude=TABLE["longitude"] - TABLE["longitude"][0] + 116, latitude=TABLE["latitude"] - 13)
+
+
+@pytest.mark.parametrize(
+    ("role", "warns"), [("heading", False), ("speed", False), ("label", True), ("machine", True), ("width", True)]
+)
+def test_a_mapping_keeps_its_datum_and_zone_without_an_optional_column(role, warns):
+    mapping = replace(SHIFTED, columns={**SHIFTED.columns, role: "extra"})
+    (reading,) = read_bytes("a.csv", w.csv(IN_CHINA), mapping.picked())
+    expected = read(IN_CHINA, datum="gcj02", zone="+08:00").trajectory
+    assert abs(expected.longitude[0] - 116) > 0.001
+    assert (reading.trajectory.longitude[0], reading.trajectory.zone) == (expected.longitude[0], "+08:00")
+    (note,) = [note for note in reading.report.notes if "'extra'" in note]
+    assert (role in note, reading.report.mapping_warnings) == (True, [note] * warns)
+
+
+def test_a_column_given_beside_a_mapping_must_be_there():
+    with pytest.raises(NeedsMapping, match="no column 'who' for the machine"):
+        read_bytes("a.csv", w.csv(TABLE), SHIFTED.picked({"machine": "who"}))
+
+
+def test_an_answer_for_a_table_that_lacks_a_column_does_not_cost_the_others_that_column():
+    both = w.zipped({"a.csv": w.csv(TABLE.assign(who="Fendt")), "b.csv": w.csv(TABLE.assign(other="Claas"))})
+    options = replace(SHIFTED, columns={**SHIFTED.columns, "machine": "who"}).picked()
+    headers = read_bytes("both.zip", both, options)[1].report.headers
+
+    def read_with(**changes):
+        answered = options.answered(headers, replace(options.for_table(headers), **changes), among_others=True)
+        return [(each.trajectory.machine, each.trajectory.zone) for each in read_bytes("both.zip", both, answered)]
+
+    assert read_with(zone="UTC") == [("Fendt", "UTC"), ("", "UTC")]
+    assert read_with(columns={**SHIFTED.columns, "machine": "other"}) == [("Fendt", "+08:00"), ("Claas", "+08:00")]
+
+
+def workbook_of(tables, _folder):
+    content = io.BytesIO()
+    with pd.ExcelWriter(content, engine="xlsxwriter") as book:
+        for name, table in tables.items():
+            table.to_excel(book, sheet_name=name, index=False)
+    return content.getvalue()
+
+
+def geopackage_of(tables, folder):
+    for name, table in tables.items():
+        pyogrio.write_arrow(pa.Table.from_pandas(table, preserve_index=False), folder / "a.gpkg", layer=name)
+    return (folder / "a.gpkg").read_bytes()
+
+
+@pytest.mark.parametrize("write", [workbook_of, geopackage_of])
+def test_each_sheet_or_layer_is_read_its_own_way(write, tmp_path):
+    content = write({"odd": TABLE.rename(columns=RUSSIAN), "usual": TABLE}, tmp_path)
+    odd, usual = read_bytes("both", content, TERMINAL.picked())
+    assert (odd.trajectory.zone, odd.report.unread, odd.report.mapping_warnings) == ("+03:00", [], [])
+    assert (usual.trajectory.zone, len(usual.trajectory), len(usual.report.mapping_warnings)) == (None, 60, 1)
+
+
+def test_a_projection_file_beside_a_table_is_no_shapefile():
+    (reading,) = read_bytes("a.zip", w.zipped({"a.csv": w.csv(TABLE), "a.prj": b"GEOGCS[]", "a.cpg": b"UTF-8"}))
+    assert reading.report.unread == []
