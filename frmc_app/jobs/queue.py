@@ -43,11 +43,15 @@ class Queue:
         self._connection: Any = None
         self._file = f"{self._url.database}-queue" if self._url.get_backend_name() == "sqlite" else None
         self._failing: set[str] = set()
+        self._failures_in_a_row = 0
+        self._reported = False
         place = f"the file {self._file}" if self._file else "the queue's tables in the database"
-        self.remedy = f"Check that FRMC may create and write {place}."
+        self.remedy = f"Check that the disk has room, and that FRMC may create and write {place}."
 
     def works(self) -> bool:
         self.is_empty(Lane.UPLOADS)
+        if self._failures_in_a_row == 1:
+            self.is_empty(Lane.UPLOADS)  # Only the next try tells whether a new file helps.
         return "looking" not in self._failing
 
     def announce(self, jobs: Iterable[JobRow]) -> None:
@@ -86,17 +90,23 @@ class Queue:
                     for storage in self._lanes.values() if self._file else ():
                         storage.close()
                 self._failing.discard(action)
+                self._failures_in_a_row, self._reported = 0, False
             except failures as error:
-                self._lanes.clear()
-                busy = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
-                if self._file and not busy and _thrown_away(self._file):
-                    _log.warning(
-                        "%s was unusable (%s). It is rebuilt from the jobs in the database.", self._file, error
-                    )
-                elif action not in self._failing:
-                    self._failing.add(action)
-                    # The error's text might hold a password.
-                    _log.warning("Jobs wait, as the queue fails with %s. %s", type(error).__name__, self.remedy)
+                self._failed(action, error)
+
+    def _failed(self, action: str, error: Exception) -> None:
+        self._lanes.clear()
+        self._failures_in_a_row += 1
+        busy = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+        # On a full disk every try leaves a stub that can be thrown away, which mends nothing.
+        if self._file and not busy and _thrown_away(self._file) and self._failures_in_a_row == 1:
+            _log.warning("%s was unusable (%s). It is rebuilt from the jobs in the database.", self._file, error)
+            return
+        if not self._reported and action not in self._failing:
+            # The error's text might hold a password.
+            _log.warning("Jobs wait, as the queue fails with %s. %s", type(error).__name__, self.remedy)
+        self._failing.add(action)
+        self._reported = True
 
     def _storage(self, lane: str) -> Any:
         if lane not in self._lanes:

@@ -1,8 +1,11 @@
+import sqlite3
 from pathlib import Path
 
+import pytest
 from streamlit.testing.v1 import AppTest
 
 from db import workers
+from frmc_app.jobs.queue import Lane, Queue
 from frmc_app.workflows import background, uploading
 from frmc_core.readers import ReadOptions
 from tests.jobs import work_off
@@ -30,3 +33,25 @@ def test_a_failure_shows_its_cause_and_can_be_retried_and_cancelled(store, monke
     assert "Cancelled" in text_of(page.button(f"Cancel-{job_id}").click().run())
     page.button(f"Dismiss-{job_id}").click().run()
     assert background.job(store, job_id) is None
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_queue_on_a_full_disk_is_shown_until_there_is_room_and_logged_once(store, monkeypatch, caplog):
+    connect, of_worker = sqlite3.connect, Queue(store)
+
+    def without_room(file, **options):
+        connection = connect(file, **options)
+        connection.execute("PRAGMA max_page_count = 1")
+        return connection
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite3, "connect", without_room)
+        for _ in range(5):
+            of_worker.take(Lane.UPLOADS)
+            of_worker.is_empty(Lane.UPLOADS)
+        rebuilt, failing = caplog.messages
+        assert "database or disk is full" in rebuilt
+        assert failing.startswith("Jobs wait")
+        page = AppTest.from_file(PAGE, default_timeout=60).run()
+        assert "to the workers cannot be used" in page.error[0].value
+    assert not page.run().error
