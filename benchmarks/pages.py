@@ -27,7 +27,7 @@ def fill(store: Store) -> None:
             day.add(session)
     settings = TrainingSettings(folds=TRIAL["folds"], steps=TRIAL["steps"], epochs=TRIAL["epochs"])
     training.train_here(store, [DEFAULT_METHOD], settings, "benchmark", lambda _: None)
-    fields.season(store)
+    fields.catch_up(store, fields.Choice(), float("inf"))
 
 
 def tour(page: Page, server: Server) -> dict[str, tuple[Cost, float]]:

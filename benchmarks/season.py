@@ -15,7 +15,7 @@ import pandas as pd
 from benchmarks.browser import app_in_chromium, appears, timed
 from db import blobs, predictions, trajectories
 from frmc_app.home import current_store
-from frmc_app.workflows import fields, review
+from frmc_app.workflows import exporting, fields, review
 from frmc_app.workflows.importing import Prepared
 from frmc_app.workflows.prediction import Recipe
 from frmc_core.classify import Prediction
@@ -52,7 +52,7 @@ def fill(count: int, visits: int) -> None:
             described, basis = trajectories.describe(track, kept), review.Basis.of(track, prediction)
             Prepared(track, kept, described, blobs.pack(track.columns()), packed, basis).add(session)
     began = time.process_time()
-    found = fields.season(store)
+    found = fields.selected_season(store, exporting.plan(store, exporting.Request("fields")).selection)
     print(f"Surveying {count} trajectories, as a worker does after an import: {time.process_time() - began:.1f} s")
     print(f"{len(found.fields)} fields, {sum(len(field.visits) for field in found.fields)} visits")
 

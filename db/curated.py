@@ -1,4 +1,4 @@
-"""How many labels the trajectories that train have, without loading their points."""
+"""Which trajectories train, and how many labels they have, without loading their points."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from frmc_core.trajectory import is_most
 
 
 class Curated(NamedTuple):
-    """`labels` counts twice a record that has both a file's label and a reviewer's, but never exceeds `points`."""
+    """`labels` is how many of its records have one in `Labels.curated`."""
 
     id: int
     points: int
@@ -24,9 +24,9 @@ class Curated(NamedTuple):
 
 
 def listed(session: Session) -> list[Curated]:
-    """Those of `trajectories.reported` with `curated`, oldest import first."""
+    """Those of `trajectories.reported` that have such labels and are not excluded, oldest import first."""
     row = TrajectoryRow
-    labels = row.reviewed_count + case((row.labels_withdrawn, 0), else_=row.labelled_count)
+    labels = row.from_review_count + case((row.labels_withdrawn, 0), else_=row.from_file_count)
     query = select(row.id, row.point_count, labels, row.demo).order_by(row.id)
     query = query.where(*trajectories.reported_conditions(session), row.state != State.EXCLUDED, labels > 0)
-    return [Curated(number, points, min(count, points), demo) for number, points, count, demo in session.execute(query)]
+    return [Curated._make(values) for values in session.execute(query)]

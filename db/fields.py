@@ -65,6 +65,13 @@ def subjects(session: Session, ids: Collection[int] | None = None) -> list[Subje
     return sorted(Subject._make(values) for each in queries for values in session.execute(each))
 
 
+def bounds(session: Session) -> dict[int, tuple[float, ...]]:
+    """West, south, east and north of each trajectory."""
+    row = TrajectoryRow
+    query = select(row.id, row.west, row.south, row.east, row.north)
+    return {values[0]: values[1:] for values in session.execute(query)}
+
+
 def overlapping(session: Session) -> list[tuple[int, int]]:
     return [(a, b) for a, b in session.execute(select(OverlapRow.trajectory_id, OverlapRow.earlier_id))]
 

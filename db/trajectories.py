@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, and_, delete, exists, or_, select
+from sqlalchemy import ColumnElement, delete, exists, or_, select
 from sqlalchemy.orm import Session
 
 from db import blobs
-from db.tables.trajectories import OverlapRow, PointsRow, State, TrajectoryRow
+from db.tables.trajectories import OverlapRow, PointsRow, TrajectoryRow
 from frmc_core.errors import FrmcError
 from frmc_core.period import logged_days
 from frmc_core.trajectory import Trajectory
@@ -23,10 +23,6 @@ _NEAR_DEG = 0.001
 _IDS_AT_ONCE = 5000
 
 _PRESENT = TrajectoryRow.deleted_at.is_(None)
-_CURATED = and_(
-    TrajectoryRow.state != State.EXCLUDED,
-    or_(TrajectoryRow.reviewed_count > 0, and_(TrajectoryRow.labelled_count > 0, ~TrajectoryRow.labels_withdrawn)),
-)
 
 
 class NotFound(FrmcError):
@@ -77,14 +73,14 @@ def listed(session: Session, *, deleted: bool = False) -> list[TrajectoryRow]:
     return _where(session, ~_PRESENT if deleted else _PRESENT)
 
 
-def reported(session: Session, *, curated: bool = False) -> list[TrajectoryRow]:
+def reported(session: Session) -> list[TrajectoryRow]:
     """The trajectories for training and reports: demo data only for as long as there is nothing else."""
-    return _where(session, *_reported(_only_demo(session), curated))
+    return _where(session, *reported_conditions(session))
 
 
 def reported_conditions(session: Session) -> list[ColumnElement[bool]]:
     """What `reported` asks of a row, for queries that join other tables."""
-    return _reported(_only_demo(session), curated=False)
+    return [_PRESENT, TrajectoryRow.demo == _only_demo(session)]
 
 
 def of_upload(session: Session, upload_id: int) -> list[TrajectoryRow]:
@@ -164,10 +160,6 @@ def batches(ids: Collection[int]) -> Iterator[list[int]]:
 
 def _only_demo(session: Session) -> bool:
     return not session.scalar(select(exists().where(_PRESENT, ~TrajectoryRow.demo)))
-
-
-def _reported(demo: bool, curated: bool) -> list[ColumnElement[bool]]:
-    return [_PRESENT, TrajectoryRow.demo == demo, *([_CURATED] if curated else [])]
 
 
 def _where(session: Session, *conditions: ColumnElement[bool]) -> list[TrajectoryRow]:

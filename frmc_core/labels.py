@@ -69,6 +69,11 @@ class Labels:
         least = Source.CORRECTED if self.withdrawn else Source.IMPORTED
         return np.where(self.source < least, np.int8(UNLABELLED), self.label)
 
+    @property
+    def counts(self) -> tuple[int, int]:
+        """How many labels come from the file and how many from review, with those that removed records take over."""
+        return int((self.source == Source.IMPORTED).sum()), int((self.source >= Source.CORRECTED).sum())
+
 
 _LABEL_OF_MARK = np.array([UNLABELLED, 0, 1, 0, 1, UNLABELLED], dtype=np.int8)
 _SOURCE_OF_MARK = np.array(

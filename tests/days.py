@@ -3,7 +3,7 @@
 import pandas as pd
 
 from db import trajectories
-from frmc_app.workflows import exporting, review
+from frmc_app.workflows import exporting, fields, review
 from frmc_app.workflows.importing import import_file
 from frmc_core.readers import ReadOptions
 from frmc_core.simulate import DayPlan, simulate_day
@@ -62,6 +62,11 @@ def correct(store, trajectory_id, records, label):
 def approve(store, trajectory_id):
     with store.write() as session:
         review.set_state(session, trajectory_id, review.State.APPROVED, "tester")
+
+
+def season(store, ids=None):
+    """The fields and days that an export of these trajectories holds, or one of the whole library."""
+    return fields.selected_season(store, exporting.plan(store, exporting.Request("fields"), ids).selection)
 
 
 def exported(store, trajectory_id):

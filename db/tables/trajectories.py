@@ -89,9 +89,12 @@ class TrajectoryRow(Base):
     east: Mapped[float]
     north: Mapped[float]
     point_count: Mapped[int]
-    # How many records have a label from the file, and how many one that a reviewer corrected or approved.
+    # How many records the file labels, and how many have the mark of a correction or an approval.
     labelled_count: Mapped[int]
     reviewed_count: Mapped[int] = mapped_column(default=0, server_default="0")
+    # How many have their present label from the file, and how many from review: see `Labels.counts`.
+    from_file_count: Mapped[int] = mapped_column(default=0, server_default="0")
+    from_review_count: Mapped[int] = mapped_column(default=0, server_default="0")
     # Rises when the original is read again with other options.
     points_version: Mapped[int] = mapped_column(default=1)
 

@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 
 from sqlalchemy.orm import Session
 
-from db import library, trajectories
+from db import curated, library
 from db.fields import subjects
 from db.store import Store
 from frmc_app.access import Role, requires
@@ -145,8 +145,8 @@ def plan(store: Store, request: Request, source: Source | None = None, *, taken:
         selection = _selection(session, request, library.Filter() if source is None else source)
         lack = _lack(selection)
         if request.what == "training" and not lack:
-            curated = {row.id for row in trajectories.reported(session, curated=True)}
-            selection = replace(selection, subjects=[each for each in selection.subjects if each.id in curated])
+            ids = {each.id for each in curated.listed(session)}
+            selection = replace(selection, subjects=[each for each in selection.subjects if each.id in ids])
             lack = "" if selection.subjects else _NOT_CURATED
     rows = selection.subjects
     if request.what in PER_TRAJECTORY:
@@ -193,15 +193,6 @@ def _labelled(
         return replace(provenance.labelled(session, trajectory_id, originals), period=period)
 
 
-def _season(store: Store, selection: Selection) -> Season:
-    """Fields and days as the active model and the thresholds see them."""
-    with store.read() as session:
-        outdated = set(prediction.outdated(session))
-    for trajectory_id in outdated.intersection(each.id for each in selection.joined):
-        prediction.bring_up_to_date(store, trajectory_id)
-    return fields.selected_season(store, selection)
-
-
 def _write_points(
     store: Store,
     request: Request,
@@ -240,7 +231,7 @@ def _write_together(
     if request.what == "segments":
         layer = segments.together(list(each_ones_segments()))
     else:
-        season = season or _season(store, selection)
+        season = season or fields.selected_season(store, selection)
         unit = request.unit or fields.area_unit(store)
         if request.what == "report":
             tracks = Tracks()

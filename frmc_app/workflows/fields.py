@@ -1,9 +1,9 @@
 """The fields and the working days of the library, or of a part of it."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -11,13 +11,14 @@ from db import fields, predictions, settings, trajectories
 from db.fields import AreaKind, Subject
 from db.store import Store
 from frmc_app.access import Role, demand, requires
-from frmc_app.workflows import areas, review, surveys
+from frmc_app.workflows import areas, prediction, review, surveys
 from frmc_app.workflows.selection import Selection, select
+from frmc_core.fields.lone_passes import LonePasses
 from frmc_core.fields.packing import unpack
 from frmc_core.fields.plane import unwrapped
 from frmc_core.fields.results import Origin, Season, check_unit
 from frmc_core.fields.season import season_of
-from frmc_core.fields.survey import check_width
+from frmc_core.fields.survey import Survey, check_width
 from frmc_core.geometry import Floats
 from frmc_core.period import ALWAYS, Period
 from frmc_core.trajectory import FIELD
@@ -61,34 +62,48 @@ class Base:
     trajectory_ids: list[int]
 
 
-@requires(Role.VIEWER)
-def season(store: Store, ids: Sequence[int] | None = None) -> Season:
-    """Of these trajectories, or else of all that count in reports."""
-    with store.read() as session:
-        selection = select(session, fields.subjects(session, ids), ALWAYS, picked=ids is not None)
-    return selected_season(store, selection)
+@dataclass(frozen=True)
+class _Wanted:
+    """The surveys of a selection's `joined`, and of those of its `others` that reach a lone pass."""
+
+    joined: tuple[surveys.Need, ...]
+    others: tuple[surveys.Need, ...] = ()
+
+    @property
+    def waiting(self) -> int:
+        return sum(not need.current for need in (*self.joined, *self.others))
 
 
 @requires(Role.VIEWER)
 def selected_season(store: Store, selection: Selection) -> Season:
-    """By the labels as they are now. It takes as long as it needs."""
+    """As the active model, the thresholds and the labels have it now. It takes as long as it needs."""
     with store.read() as session:
-        subjects = fields.subjects(session, [each.id for each in selection.joined])
-    return _season_of(store, _renewed(store, subjects, patience_s=float("inf")), selection.period)
+        outdated = set(prediction.outdated(session))
+
+    def renewed(subjects: Sequence[Subject]) -> list[surveys.Need]:
+        ids = [each.id for each in subjects]
+        for trajectory_id in outdated.intersection(ids):
+            prediction.bring_up_to_date(store, trajectory_id)
+        with store.read() as session:
+            subjects = fields.subjects(session, ids)
+        return _renewed(store, subjects, deadline=float("inf"))
+
+    return _season_of(store, _wanted(store, selection, renewed), selection.period)
 
 
 @requires(Role.VIEWER)
 def view(store: Store, choice: Choice, patience_s: float) -> View:
     """The chosen season, after surveying what has changed for about so long at most."""
     selection = _chosen(store, choice)
-    wanted = _renewed(store, selection.joined, patience_s)
-    return View(_season_of(store, wanted, selection.period), selection, sum(not need.current for need in wanted))
+    wanted = _wanted(store, selection, partial(_renewed, store, deadline=time.monotonic() + patience_s))
+    return View(_season_of(store, wanted, selection.period), selection, wanted.waiting)
 
 
 @requires(Role.VIEWER)
 def catch_up(store: Store, choice: Choice, patience_s: float) -> int:
     """Survey what has changed for about so long, and return how many trajectories are still waiting."""
-    return sum(not need.current for need in _renewed(store, _chosen(store, choice).joined, patience_s))
+    renewed = partial(_renewed, store, deadline=time.monotonic() + patience_s)
+    return _wanted(store, _chosen(store, choice), renewed).waiting
 
 
 @requires(Role.VIEWER)
@@ -97,9 +112,9 @@ def tracks(store: Store, ids: Sequence[int], bounds: Sequence[float]) -> tuple[F
     found = [np.empty((0, 3))]
     with store.read() as session:
         for number in ids:
-            track, prediction = trajectories.points(session, number), predictions.get(session, number)
-            label = review.current_labels(session, number, review.Basis.of(track, prediction)).label
-            rows = np.column_stack([unwrapped(track.longitude), track.latitude, label])[prediction.cleaning.kept]
+            track, predicted = trajectories.points(session, number), predictions.get(session, number)
+            label = review.current_labels(session, number, review.Basis.of(track, predicted)).label
+            rows = np.column_stack([unwrapped(track.longitude), track.latitude, label])[predicted.cleaning.kept]
             found.append(rows[((rows[:, :2] >= bounds[:2]) & (rows[:, :2] <= bounds[2:])).all(axis=1)])
     rows = np.vstack(found)
     return rows[rows[:, 2] != FIELD, :2], rows[rows[:, 2] == FIELD, :2]
@@ -173,8 +188,21 @@ def _chosen(store: Store, choice: Choice) -> Selection:
         return select(session, subjects, period)
 
 
-def _renewed(store: Store, subjects: Sequence[Subject], patience_s: float) -> list[surveys.Need]:
-    deadline = time.monotonic() + patience_s
+def _wanted(store: Store, selection: Selection, renewed: Callable[[Sequence[Subject]], list[surveys.Need]]) -> _Wanted:
+    joined = tuple(renewed(selection.joined))
+    if not selection.others or not (passes := _lone_passes(store, joined, selection.period)):
+        return _Wanted(joined)
+    with store.read() as session:
+        bounds = fields.bounds(session)
+    others = [each for each in selection.others if each.id in bounds]
+    near = renewed([others[k] for k in passes.near([bounds[each.id] for each in others])])
+    # Most of those only drove past.
+    owners = [need.subject.id for need in near for _ in need.reach]
+    worked = {owners[k] for k in passes.near([box for need in near for box in need.reach])}
+    return _Wanted(joined, tuple(need for need in near if need.subject.id in worked or not need.current))
+
+
+def _renewed(store: Store, subjects: Sequence[Subject], deadline: float) -> list[surveys.Need]:
     with store.read() as session:
         wanted = surveys.needs(session, subjects)
     if all(need.current for need in wanted):
@@ -187,18 +215,29 @@ def _renewed(store: Store, subjects: Sequence[Subject], patience_s: float) -> li
         return surveys.needs(session, fields.subjects(session, [each.id for each in subjects]))
 
 
-def _season_of(store: Store, wanted: Sequence[surveys.Need], period: Period) -> Season:
+def _season_of(store: Store, wanted: _Wanted, period: Period) -> Season:
     with store.read() as session:
         known, edits = areas.known_shapes(session), areas.shapes(session, AreaKind.EDIT)
-    return _joined(store, tuple(need for need in wanted if need.stored), known, edits, period)
+    return _joined(store, wanted, known, edits, period)
 
 
 @lru_cache(maxsize=4)
-def _joined(
-    store: Store, wanted: tuple[surveys.Need, ...], known: areas.Named, edits: areas.Named, period: Period
-) -> Season:
-    origins = {need.key: Origin(*need.subject[:6]) for need in wanted}
-    with store.read() as session:
-        found = sorted(fields.surveys(session, [number for number, _ in origins]))
-    surveyed = [(origins[key], unpack(data)) for key, data in found if key in origins]
+def _joined(store: Store, wanted: _Wanted, known: areas.Named, edits: areas.Named, period: Period) -> Season:
+    surveyed = _surveyed(store, wanted.joined)
+    if wanted.others:
+        passes = _lone_passes(store, wanted.joined, period)
+        surveyed += [(origin, passes.under(survey)) for origin, survey in _surveyed(store, wanted.others)]
+    surveyed.sort(key=lambda pair: pair[0].key)
     return season_of(surveyed, known=areas.parcels(known), edits=areas.parcels(edits), period=period)
+
+
+@lru_cache(maxsize=4)
+def _lone_passes(store: Store, joined: tuple[surveys.Need, ...], period: Period) -> LonePasses:
+    return LonePasses((survey for _, survey in _surveyed(store, joined)), period)
+
+
+def _surveyed(store: Store, wanted: Sequence[surveys.Need]) -> list[tuple[Origin, Survey]]:
+    origins = {need.key: Origin(*need.subject[:6]) for need in wanted if need.stored}
+    with store.read() as session:
+        found = list(fields.surveys(session, [number for number, _ in origins]))
+    return [(origins[key], unpack(data)) for key, data in found if key in origins]

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from sqlalchemy.orm import Session
 
-from db import blobs, jobs, predictions, trajectories
+from db import blobs, curated, jobs, predictions, trajectories
 from db.tables.base import Json
 from db.tables.jobs import JobRow
 from frmc_app.jobs.attempt import Attempt
@@ -70,7 +70,7 @@ def discard(session: Session, stopped: JobRow) -> None:
 def _freeze(attempt: Attempt) -> Json:
     examples, entries = [], []
     with attempt.store.read() as session:
-        rows = trajectories.reported(session, curated=True)
+        rows = trajectories.several(session, [each.id for each in curated.listed(session)])
         default, active = thresholds_of(session), versions.active_version(session)
         for row in rows:
             attempt.report(stage="Preparing")

@@ -52,9 +52,10 @@ def current_labels(session: Session, trajectory_id: int, basis: Basis | None = N
 
 
 def refresh_summary(session: Session, trajectory_id: int, basis: Basis | None = None) -> None:
-    """Bring the field share and the expected wrong points, both of kept records, up to date on the trajectory's row."""
+    """Bring a row's counts of labels up to date, and the field share and expected wrong points of its kept records."""
     row, basis = trajectories.get(session, trajectory_id), basis or Basis.load(session, trajectory_id)
     labels, kept = basis.labels(reviews.marks(session, row)), basis.prediction.cleaning.kept
+    row.from_file_count, row.from_review_count = labels.counts
     row.field_share = float(np.count_nonzero(kept & (labels.label == FIELD)) / (np.count_nonzero(kept) or 1))
     row.expected_wrong = expected_wrong(basis.prediction.p_field, kept & (labels.source == Source.PREDICTED))
 

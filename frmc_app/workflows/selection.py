@@ -18,6 +18,7 @@ class Selection:
     Attributes:
         joined: those, and the ones of the days around. Work just outside the period can decide what a visit in it is
             credited with, so without them adjoining periods would not add up.
+        others: the rest, of any date. A lone pass in the period may lie in a field that only one of them shows.
         left_out: how many more have records in the period, but are left out of reports.
         undated: how many more are in no period, because they have no dates.
     """
@@ -25,6 +26,7 @@ class Selection:
     period: Period
     subjects: list[Subject]
     joined: list[Subject]
+    others: list[Subject]
     left_out: int
     undated: int
 
@@ -54,10 +56,13 @@ def select(
     found = len(within)
     if for_reports and (not picked or any(each.in_reports for each in candidates)):
         candidates, within = ([each for each in listed if each.in_reports] for listed in (candidates, within))
+    joined = _logged_in(session, candidates, period.widened(RESUMED_WITHIN.days + 1)) if within else []
+    ids = {each.id for each in joined}
     return Selection(
         period,
         within,
-        _logged_in(session, candidates, period.widened(RESUMED_WITHIN.days + 1)) if within else [],
+        joined,
+        [each for each in candidates if each.id not in ids] if within else [],
         left_out=found - len(within),
         undated=0 if period == ALWAYS else sum(not each.dated for each in candidates),
     )

@@ -5,7 +5,7 @@ Nothing has to announce a change: a survey's stamp says what it was made from, a
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -24,7 +24,6 @@ from frmc_core.fields.copies import counted_by
 from frmc_core.fields.packing import pack
 from frmc_core.fields.plane import Shapes
 from frmc_core.fields.survey import survey
-from frmc_core.labels import Source
 
 # Raise this with any change to what a survey holds, so that the stored ones are made again.
 _METHOD = 1
@@ -52,12 +51,13 @@ class Zones:
 
 @dataclass(frozen=True)
 class Need:
-    """The survey that a trajectory needs among others. `stored` is the stamp of the one at hand, if any."""
+    """The survey that a trajectory needs among others. `stored` and `reach` are of the one at hand, if any."""
 
     subject: Subject
     copies: tuple[Subject, ...]
     stored: str | None = None
     current: bool = False
+    reach: Sequence[Sequence[float]] = field(default=(), compare=False)
 
     @property
     def key(self) -> tuple[int, str]:
@@ -81,7 +81,7 @@ def needs(session: Session, subjects: Sequence[Subject]) -> list[Need]:
         need = Need(subject, tuple(sorted(copies.get(subject.id, ()))))
         if need.key in stamps:
             stamp, reach = stamps[need.key]
-            need = Need(subject, need.copies, stamp, stamp == need.stamp(zones.within(reach)))
+            need = Need(subject, need.copies, stamp, stamp == need.stamp(zones.within(reach)), reach)
         found.append(need)
     return found
 
@@ -129,8 +129,6 @@ def _renew(store: Store, need: Need) -> None:
         trajectory, prediction = trajectories.points(session, number), predictions.get(session, number)
         labels = review.current_labels(session, number, review.Basis.of(trajectory, prediction))
         shared = counted_by((trajectories.points(session, copy.id) for copy in need.copies), trajectory)
-    if need.subject.labels_withdrawn:
-        labels = replace(labels, source=np.where(labels.source == Source.IMPORTED, np.uint8(0), labels.source))
     made = survey(
         trajectory, prediction.cleaning, labels, width_m=need.subject.width_m, zones=list(zones.shapes), counted=shared
     )

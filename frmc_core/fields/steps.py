@@ -11,8 +11,8 @@ from frmc_core.cleaning import Cleaning, Reason
 from frmc_core.fields.plane import unwrapped
 from frmc_core.geometry import Floats, haversine_m, steps_m
 from frmc_core.indices import Index, Mask, runs, spans
-from frmc_core.labels import Labels, Source
-from frmc_core.trajectory import FIELD, Trajectory
+from frmc_core.labels import Labels
+from frmc_core.trajectory import FIELD, UNLABELLED, Trajectory
 
 STANDING_MPS, STANDING_S = 0.2, 10.0
 # A silence is a gap if it is this many times the interval around it and longer than the least; or longer than the most.
@@ -77,7 +77,7 @@ def steps_of(trajectory: Trajectory, cleaning: Cleaning, labels: Labels, counted
         standing=standing,
         gap=gap,
         field=labels.label[index[:-1]] == FIELD,
-        predicted=labels.source[index[:-1]] == Source.PREDICTED,
+        predicted=labels.curated[index[:-1]] == UNLABELLED,
         working=track.working[:-1],
         width_m=track.width_m[:-1],
     )

@@ -9,15 +9,16 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from db.fields import stamps
 from db.store import open_store
 from frmc_app.cli import main
 from frmc_app.workflows import exporting, fields, importing, library, rereading
 from frmc_core.period import Period, logged_days, record_days
 from frmc_core.readers import ReadOptions
-from frmc_core.trajectory import Trajectory
+from frmc_core.trajectory import ROAD, Trajectory
 from tests.app.test_fields import add, csv
 from tests.core.fields.drives import drive, passes, road, whole, work
-from tests.days import row_of
+from tests.days import correct, row_of, season
 from tests.first_format import first_format
 
 
@@ -145,8 +146,31 @@ def test_adjoining_dates_add_up_where_the_work_of_one_decides_the_hectares_of_th
     seasons = [fields.view(store, fields.Choice(period=on(6, day)), patience_s=600).season for day in (1, 2, 3)]
     worked_ha = [sum(field.worked_ha for field in season.fields) for season in seasons]
     assert worked_ha == approx([0.6, 0.6, 0.12], abs=0.02)
-    assert sum(worked_ha) == approx(fields.season(store).fields[0].worked_ha)
+    assert sum(worked_ha) == approx(season(store).fields[0].worked_ha)
     assert seasons[2].fields[0].area_ha == approx(0.12, abs=0.02)
+
+
+def test_months_add_up_where_a_lone_pass_lies_in_a_field_of_another_month(store):
+    fields.set_widths(store, {("A", ""): 6.0})
+    june = add(store, day_at("2024-06-20T08:00"), machine="A")
+    elsewhere = add(store, day_at("2024-06-21T08:00", west=5_000), machine="A")
+    for start in ("2024-05-10T08:00", "2024-07-10T08:00"):
+        add(store, drive(work(passes([30], 0, 200)), interval=2, start=start), machine="A")
+    may, rest, july = (Period(date(2024, month, 1), date(2024, month, 30)) for month in (5, 6, 7))
+
+    def worked_ha(period):
+        shown = fields.view(store, fields.Choice(period=period), patience_s=600).season.fields
+        written = exporting.plan(store, exporting.Request("visits"), library.Filter(period=period)).download()
+        assert pd.read_csv(io.BytesIO(written))["worked_ha"].sum() == approx(sum(f.worked_ha for f in shown), abs=0.01)
+        return sum(field.worked_ha for field in shown)
+
+    # 200 m by 6 m.
+    assert [worked_ha(may), worked_ha(july)] == approx([0.12, 0.12], abs=0.01)
+    with store.read() as session:
+        assert [number for number, _ in stamps(session, [june, elsewhere])] == [june]
+    assert sum(map(worked_ha, (may, rest, july))) == approx(worked_ha(Period()))
+    correct(store, june, slice(None), ROAD)
+    assert worked_ha(july) == 0
 
 
 def test_a_record_whose_date_cannot_be_believed_goes_with_its_neighbour():

@@ -19,14 +19,14 @@ from db.store import open_store
 from db.tables.reviews import Action
 from frmc_app.cli import main
 from frmc_app.commands.exporting import export as export_command
-from frmc_app.workflows import areas, exporting, fields, importing, library, prediction, review_edits
+from frmc_app.workflows import areas, exporting, importing, library, prediction, review_edits
 from frmc_core.cleaning import Thresholds
 from frmc_core.errors import FrmcError
 from frmc_core.labels import Mark
 from frmc_core.readers import ReadOptions, read_bytes
 from frmc_core.writers.layers import FORMATS
 from tests import review_day
-from tests.days import add_day, approve, correct, day_table, labels_of, points_of, row_of, upload
+from tests.days import add_day, approve, correct, day_table, labels_of, points_of, row_of, season, upload
 
 MARKUP = '=<script>alert("x")</script> & 田'
 MAPS = [name for name, each in FORMATS.items() if each.needs_shapes]
@@ -57,7 +57,7 @@ def shelf(tmp_path_factory):
     add_day(store, 2)
     correct(store, 1, slice(300, 310), 0)
     library.set_details(store, [1], {"name": MARKUP, "customer": MARKUP, "operation": "Mowing", "operator": "-"})
-    areas.name_fields(store, fields.season(store, [1]).fields, MARKUP, "tester")
+    areas.name_fields(store, season(store, [1]).fields, MARKUP, "tester")
     return store
 
 
@@ -141,7 +141,7 @@ def test_gdal_reads_every_spatial_export(shelf, file_format, tmp_path):
     assert sum(map(geod.geometry_length, lines)) == pytest.approx(sum(table["distance_m"].to_pylist()), rel=0.05)
     table, outlines = read("fields", None)
     areas_ha = [geod.geometry_area_perimeter(each)[0] / 1e4 for each in shapely.orient_polygons(outlines)]
-    assert areas_ha == pytest.approx([field.area_ha for field in fields.season(shelf).fields], rel=1e-4)
+    assert areas_ha == pytest.approx([field.area_ha for field in season(shelf).fields], rel=1e-4)
     assert areas_ha == pytest.approx(table["area_ha"].to_pylist(), abs=1e-3)
 
 
@@ -183,7 +183,7 @@ def test_the_report_stands_alone_and_keeps_names_as_text(shelf):
     assert (name, "svg" in tags, "script" in tags, names & {"src", "href"}) == ("report.html", True, False, set())
     assert not re.search(r"url\(|@import|\bnan\b", html)
     assert MARKUP in texts
-    total_mu = 15 * sum(field.area_ha for field in fields.season(shelf).fields)
+    total_mu = 15 * sum(field.area_ha for field in season(shelf).fields)
     assert texts[texts.index("Area (mu)") + 1] == f"{total_mu:.2f}"
     assert "predictions that nobody has reviewed" in html
 

@@ -6,9 +6,22 @@ from sqlalchemy import select
 
 from db import blobs
 from db.tables.models import RunInputRow
-from frmc_app.workflows import library, prediction, quality_training, scoring, suspects, sweeping, training
+from db.tables.reviews import Action
+from frmc_app.workflows import (
+    exporting,
+    library,
+    prediction,
+    quality_training,
+    review_edits,
+    scoring,
+    suspects,
+    sweeping,
+    training,
+)
+from frmc_core.labels import Mark
 from tests import review_day
-from tests.days import BRIEF_TRAINING, add_day, approve, correct, labels_of, row_of
+from tests.days import BRIEF_TRAINING, add_day, approve, correct, day_table, labels_of, row_of, upload
+from tests.first_format import first_format
 from tests.jobs import work_off
 
 
@@ -44,6 +57,31 @@ def test_a_training_takes_exactly_the_labels_that_people_stand_behind(store):
         inputs = session.scalars(select(RunInputRow).where(RunInputRow.run_id == 2))
         taught = {row.trajectory_id: blobs.unpack(row.data)["label"].tolist() for row in inputs}
     assert taught == {number: label.tolist() for number, label in expected.items()}
+
+
+def test_a_label_counts_once_and_only_while_someone_stands_behind_it(store):
+    table = day_table(1, labelled=True).rename(columns={"type": "label"}).iloc[:400]
+    (outcome,) = upload(store, table.assign(label=table["label"].where(table.index < 120)))
+    partly, reset = outcome.trajectory_id, add_day(store, 2, labelled=True)
+    everything = [0, row_of(store, reset).point_count, Mark.RESET]
+    review_edits.save(store, reset, "Ana", [review_edits.Edit("tab", "page", 1, 0, Action.RESET, everything)])
+    correct(store, partly, slice(20, 130), 1)
+    assert training.material(store) == training.Material(1, 130, False, 1, 130)
+    assert "None of these is curated" in exporting.plan(store, exporting.Request("training"), [reset]).lack
+    library.set_withdrawn(store, [partly], True)
+    assert training.material(store) == training.Material(1, 110, False, 1, 110)
+
+
+def test_the_labels_of_the_first_format_are_counted_as_a_training_takes_them(tmp_path):
+    # Corrections and a reset, over the file's labels where there are any.
+    marked = "DELETE FROM review_marks; INSERT INTO review_marks SELECT id, 1, '[2, 30, 2, 0, 10, 5]' FROM trajectories"
+    store = first_format(tmp_path, f"{marked}; UPDATE trajectories SET state = 'in_review'")
+    ids, totals = library.table(store)["id"].tolist(), []
+    for withdrawn in (False, True):
+        library.set_withdrawn(store, ids, withdrawn)
+        totals.append(sum(np.count_nonzero(labels_of(store, number).curated >= 0) for number in ids))
+        assert training.material(store).points == totals[-1]
+    assert totals[0] > totals[1] >= 30 * len(ids)
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)

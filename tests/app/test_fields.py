@@ -21,6 +21,7 @@ from frmc_core.trajectory import ROAD, UNLABELLED
 from frmc_core.writers.layers import Layer, layer_bytes
 from tests import review_day
 from tests.core.fields.drives import box, degrees, drive, road, whole, work
+from tests.days import season
 from tests.jobs import work_off
 
 # 2.4 ha, and beyond a road 1.2 ha.
@@ -52,7 +53,7 @@ def geojson(**shapes):
 
 
 def hectares(store, ids=None):
-    return {field.name: field.area_ha for field in fields.season(store, ids).fields}
+    return {field.name: field.area_ha for field in season(store, ids).fields}
 
 
 def correct(store, number, where, label):
@@ -62,13 +63,13 @@ def correct(store, number, where, label):
 
 def test_fields_follow_corrections_and_predictions_and_keep_their_names(store):
     number = add(store)
-    west, east = fields.season(store).fields
+    west, east = season(store).fields
     assert (west.area_ha, east.area_ha, west.effort.predicted_share) == approx((2.4, 1.2, 1), rel=0.01)
     areas.name_fields(store, [east], "  East\npiece ", "Ana")
     review_day.predict_anew(store, number, review_day.prediction_of((DAY.label * EAST).astype(float), []))
     assert hectares(store) == approx({"East piece": 1.2}, rel=0.01)
     correct(store, number, np.ones(len(DAY), bool), DAY.label)
-    assert [(each.name, each.effort.predicted_share) for each in fields.season(store).fields] == [
+    assert [(each.name, each.effort.predicted_share) for each in season(store).fields] == [
         ("Field 1", 0),
         ("East piece", 0),
     ]
@@ -79,9 +80,9 @@ def test_fields_follow_corrections_and_predictions_and_keep_their_names(store):
 def test_the_most_specific_width_holds(store):
     ids = [add(store, days_later=9 * k, machine="Tractor", operation=name) for k, name in enumerate("ABB")]
     fields.set_widths(store, {("Tractor", ""): 6.2, ("Tractor", "B"): 6.4, ids[2]: 6.6})
-    assert [visit.width_m for visit in fields.season(store).fields[0].visits] == [6.2, 6.4, 6.6]
+    assert [visit.width_m for visit in season(store).fields[0].visits] == [6.2, 6.4, 6.6]
     fields.set_widths(store, {("Tractor", ""): None, ids[2]: None})
-    visits = fields.season(store).fields[0].visits
+    visits = season(store).fields[0].visits
     assert [visit.width_source for visit in visits] == ["pass spacing", "user", "user"]
     with pytest.raises(FrmcError, match="working width"):
         fields.set_widths(store, {ids[0]: 7.0, ids[1]: 600.0})
@@ -117,10 +118,10 @@ def test_overlapping_copies_count_once_but_each_is_whole_alone(store):
     )
 
     def seconds(ids=None):
-        return sum(day.seconds.sum() for day in fields.season(store, ids).days)
+        return sum(day.seconds.sum() for day in season(store, ids).days)
 
     assert (seconds(), seconds([second])) == approx((DAY.seconds[-1], parts[1].seconds[-1]), abs=2)
-    assert sum(field.worked_ha for field in fields.season(store).fields) == approx(3.6, rel=0.03)
+    assert sum(field.worked_ha for field in season(store).fields) == approx(3.6, rel=0.03)
     library.set_deleted(store, [first], True)
     assert seconds() == approx(parts[1].seconds[-1], abs=2)
 
@@ -139,13 +140,13 @@ def test_a_season_leaves_out_demo_days_those_marked_so_and_what_the_filters_reje
     assert visitors(chosen={"customer": ["A"]}) == ([wanted], 1)
     assert visitors(period=Period(date(2025, 5, 6), date(2025, 5, 15))) == ([other], 0)
     assert visitors(trajectory_id=excluded) == ([excluded], 0)
-    assert [len(field.visits) for field in fields.season(store).fields] == [2, 2]
+    assert [len(field.visits) for field in season(store).fields] == [2, 2]
 
 
 def test_known_boundaries_name_fields_and_reach_the_review_map(store):
     number = add(store)
     assert areas.upload(store, "farm.geojson", geojson(West=WEST_BOX, Far=box(9000, 0, 9100, 100)), "Ana") == 2
-    west = fields.season(store).fields[0]
+    west = season(store).fields[0]
     assert (west.name, west.boundary_share) == ("West", approx(1, abs=0.02))
     ((boundary, inside),) = review_view.view(store, number).boundaries
     assert boundary.name == "West"

@@ -18,13 +18,14 @@ from tests.app.test_fields import DAY, WEST_BOX, add, geojson
 from tests.browser.editor import EditorPage
 from tests.browser.pages import button, choose, click_until, see, settle, toasted
 from tests.core.fields.drives import box
+from tests.days import season
 from tests.waiting import until
 
 NEEDS_WORKER = False
 
 
 def names(store, number):
-    return sorted(field.name for field in fields.season(store, [number]).fields)
+    return sorted(field.name for field in season(store, [number]).fields)
 
 
 def test_an_agronomist_names_a_field_by_its_boundary_splits_it_and_takes_that_back(page, server, tmp_path):
@@ -55,7 +56,7 @@ def test_an_agronomist_names_a_field_by_its_boundary_splits_it_and_takes_that_ba
     settle(page)
     button(page, "Split").click()
     until(lambda: names(server.store, number) == ["*West* (1)", "*West* (2)", "Field 1"])
-    assert [field.area_ha for field in fields.season(server.store, [number]).fields] == approx([1.2] * 3, abs=0.06)
+    assert [field.area_ha for field in season(server.store, [number]).fields] == approx([1.2] * 3, abs=0.06)
 
     see(page, "3 fields, 3.")
     settle(page)

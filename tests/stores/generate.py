@@ -42,7 +42,7 @@ from frmc_core.models import DEFAULT_METHOD
 from frmc_core.quality import Quality
 from frmc_core.readers import ReadOptions
 from frmc_core.writers.layers import Layer, layer_bytes
-from tests.days import BRIEF_TRAINING, approve, correct, day_table, upload
+from tests.days import BRIEF_TRAINING, approve, correct, day_table, season, upload
 from tests.jobs import work_off
 from tests.stores.contents import contents, predictions_of, row_counts
 from tests.waiting import until
@@ -73,7 +73,7 @@ def fill(store):
     failing = uploading.submit(store, [("no-log.csv", b"a,b\n1,2\n")], ReadOptions(), "reviewer")
     until(lambda: not uploading.waiting(store, failing))
     work_off(store)
-    fields.season(store)
+    season(store)
     return network
 
 
@@ -116,7 +116,7 @@ def _draw_fields(store, first, second):
     fields.set_area_unit(store, "acres")
     fields.set_widths(store, {("Tractor 1", "Mowing"): 6.0, second: 4.5})
     areas.add_zone(store, "Yard", shapely.box(1.0, 48.0, 1.001, 48.001), "reviewer")
-    areas.name_fields(store, fields.season(store, [first]).fields[:1], "Long meadow", "reviewer")
+    areas.name_fields(store, season(store, [first]).fields[:1], "Long meadow", "reviewer")
 
 
 def _method(store, version):

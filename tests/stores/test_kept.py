@@ -9,10 +9,10 @@ from sqlalchemy import select
 from db import backup, migrations
 from db.store import open_store
 from db.tables.base import Base
-from frmc_app.workflows import exporting, fields, library, safekeeping, scoring, suspects
+from frmc_app.workflows import exporting, library, safekeeping, scoring, suspects
 from frmc_core.models import load_model
 from tests.conftest import postgres_database
-from tests.days import add_day
+from tests.days import add_day, season
 from tests.stores.contents import contents, predictions_of, row_counts, some_predictions
 from tests.stores.generate import KEPT, keep
 
@@ -53,7 +53,7 @@ def assert_whole(store, folder):
     model = load_model((folder / "model.safetensors").read_bytes())
     assert some_predictions(store, model) == pytest.approx(expected["p_field"][str(expected["network"])], abs=0.002)
 
-    assert "Long meadow" in [field.name for field in fields.season(store).fields]
+    assert "Long meadow" in [field.name for field in season(store).fields]
     assert len(library.table(store)) == 4
     assert all(
         len(scoring.fold_table(version.summary)) == 2 for version in scoring.shelf(store).versions if version.summary
