@@ -9,6 +9,7 @@ from frmc_app import access, logins, sign_in
 from frmc_app.access import Role
 from frmc_app.guard import Guard
 from frmc_app.home import current_store
+from frmc_app.web.streamlit_internals import without_error_dialogs
 from frmc_app.widgets import account, frame
 from frmc_app.widgets.editor import ROUTES, courier
 
@@ -60,6 +61,6 @@ app = st.App(
     main,
     secrets=logins.streamlit_secrets(),
     routes=ROUTES,
-    middleware=[Middleware(Guard)],
+    middleware=[Middleware(Guard), Middleware(without_error_dialogs)],
     on_script_error=frame.show_failure,
 )

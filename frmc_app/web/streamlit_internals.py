@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit.auth_util import get_cookie_with_chunks
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.elements.lib.mutable_tab_container import TabContainer
@@ -46,6 +48,17 @@ def run(script: Path, options: Sequence[str]) -> None:
     # Calling `main` would turn Ctrl+C, the usual way to stop, into an error.
     with cli.main.make_context("streamlit", ["run", str(script), *options]) as context, suppress(KeyboardInterrupt):
         cli.main.invoke(context)
+
+
+def without_error_dialogs(app: ASGIApp) -> ASGIApp:
+    """Middleware against the dialog of a lost connection, which takes the keyboard from a reviewer who works on."""
+    host_config = {"allowedOrigins": [], "useExternalAuthToken": False, "blockErrorDialogs": True}
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        asked = scope["type"] == "http" and scope["path"] == "/_stcore/host-config"
+        await (JSONResponse(host_config, headers={"Cache-Control": "no-cache"}) if asked else app)(scope, receive, send)
+
+    return answer
 
 
 def in_page() -> bool:

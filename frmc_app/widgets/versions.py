@@ -109,6 +109,7 @@ def activate_button(store: Store, shelf: scoring.Shelf, number: int | None) -> N
     if number == shelf.active:
         st.badge("Active", icon=":material/check:", color="green")
     elif st.button("Activate", key=f"activate-{number}", disabled=not may(Role.ADMIN)):
+        st.session_state.pop("went-back", None)
         _activate(store, number)
 
 
@@ -116,11 +117,14 @@ def version_list(store: Store, shelf: scoring.Shelf) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Models", anchor=False)
         back, admin = in_a_sentence(shelf.previous), may(Role.ADMIN)
-        if admin and shelf.previous != shelf.active and st.button(f"Go back to {back}", icon=":material/undo:"):
+        # The button would turn into its opposite under a second click.
+        if st.session_state.get("went-back") == (shelf.active, shelf.previous):
+            st.badge(f"Went back to {in_a_sentence(shelf.active)}", icon=":material/check:", color="green")
+        elif admin and shelf.previous != shelf.active and st.button(f"Go back to {back}", icon=":material/undo:"):
+            st.session_state["went-back"] = shelf.previous, shelf.active
             _activate(store, shelf.previous)
         if admin and st.button("Add a model", type="tertiary", icon=":material/add:"):
             _upload_dialog(store)
-    frame.refresh_notice(store)
     trained = {version.number: version for version in shelf.versions}
     numbers = [*sorted([*trained, *shelf.uploaded], reverse=True), None]
     if len(numbers) > _VERSIONS_SHOWN:
@@ -154,6 +158,8 @@ def version_list(store: Store, shelf: scoring.Shelf) -> None:
                 args=(store, number),
             )
             activate_button(store, shelf, number)
+    # Below the list, which must not move under a second click.
+    frame.refresh_notice(store)
 
 
 def _check_file(store: Store, number: int | None) -> None:

@@ -108,12 +108,15 @@ def _recent_basis(store: Store, trajectory_id: int, _created_at: datetime, _vers
 
 def _entry(session: Session, row: TrajectoryRow, author: str, edit: Edit, unseen: list[EntryRow]) -> EntryRow:
     entry = EntryRow(author=author, browser=edit.browser, client=edit.client, number=edit.number, action=edit.action)
-    entry.text = edit.text
+    # The columns' defaults come only with the insert, and the next edit of the batch reads these before that.
+    entry.text, entry.patch, entry.declined, entry.refusal = edit.text, [], [], ""
     if edit.patch and any(each.action == Action.REORDER for each in unseen):
         entry.refusal = "The file was read again meanwhile, and its records are in another order."
     elif row.deleted_at is not None:
-        entry.refusal = "The trajectory was in the bin. Its history keeps the edit, for when it is restored."
-        entry.declined = edit.patch if edit.action in _CHANGING else []
+        entry.refusal = "The trajectory was in the bin."
+        if edit.action in _CHANGING:
+            entry.declined = edit.patch
+            entry.refusal += " Its history keeps the edit, for when it is restored."
     elif refusal := _overtaken(session, row, edit, unseen):
         entry.refusal = refusal
     elif edit.action == Action.NOTE:

@@ -183,6 +183,14 @@ def test_an_undo_does_not_take_labels_from_under_an_unseen_approval(store, day, 
     assert row_of(store, day).state == State.APPROVED
 
 
+def test_one_batch_can_hold_the_edits_of_two_tabs_that_did_not_see_each_other(store, day, ana, namesake):
+    ana.seen = namesake.seen = ana.do(Action.LABEL, [0, 5, Mark.FIELD]).revision
+    ana.send(
+        ana.edit(Action.EXCLUDE), namesake.edit(Action.LABEL, [60, 10, Mark.ROAD]), ana.edit(Action.DISMISS, [90, 5, 2])
+    )
+    assert labels_of(store, day).label.tolist() == relabelled((range(5), 1), start=TRUTH)
+
+
 def test_two_copies_of_a_tab_cannot_undo_the_same_step(store, day, ana):
     ana.seen = ana.do(Action.LABEL, [60, 10, Mark.ROAD]).revision
     undo = ana.edit(Action.UNDO, [60, 10, Mark.NONE])

@@ -37,6 +37,15 @@ def click_until(page, place, position, outcome):
     until(clicked, 240)
 
 
+def click_twice(target, pause_ms=500):
+    """Two clicks on one spot, whatever lies there by the second."""
+    target.hover()
+    box = target.bounding_box()
+    for wait_ms in (0, pause_ms):
+        target.page.wait_for_timeout(wait_ms)
+        target.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+
 def go_to(page, name):
     page.get_by_test_id("stTopNavLink").filter(has_text=name).last.click()
 

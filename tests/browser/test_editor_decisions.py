@@ -9,11 +9,12 @@ from playwright.sync_api import expect
 from frmc_app.workflows import basemaps, library, review_view
 from tests import review_day
 from tests.browser.editor import EDITS, LOG, EditorPage, cut
-from tests.browser.pages import button, click_until, go_to, see, settle
+from tests.browser.pages import button, click_twice, click_until, go_to, see, settle
 from tests.days import approve, correct, labels_of, row_of
 from tests.review_day import PREDICTED, TRUTH, drawn_day, prediction_of, relabelled
 
 NEEDS_WORKER = False
+NOTES = "a gate was barred all day, and a cart sat at that far bank"
 WRONG = np.array(relabelled((range(150, 190), 0), (range(250, 280), 0), (range(450, 470), 1), start=TRUTH))
 
 
@@ -39,25 +40,19 @@ def actions(server, day):
     return [entry.action for entry in review_view.log(server.store, day, after=0).entries]
 
 
-def click_twice(target, pause_ms=500):
-    """Two clicks on one spot, whatever lies there by the second."""
-    target.hover()
-    box = target.bounding_box()
-    for wait_ms in (0, pause_ms):
-        target.page.wait_for_timeout(wait_ms)
-        target.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-
-
 def test_an_approval_made_offline_does_not_lift_another_tabs_exclusion(editor, server, day):
     review_day.add(server.store, drawn_day("other"))
     editor.reload()
     second = EditorPage.open(editor.page.context.new_page(), server, day)
+    editor.press("o")
     server.kill()
     try:
+        # Long enough for Streamlit to give the server up. Any "a" that missed the notes would approve.
+        editor.page.keyboard.type(NOTES, delay=100)
+        expect(editor.root.get_by_role("textbox", name="Notes")).to_have_value(NOTES)
         for tab in (editor, second):
             expect(tab.saving).to_contain_text("Offline")
-            expect(tab.page.get_by_role("dialog")).to_be_hidden()
-        editor.press("Shift+E")
+        editor.press("Escape", "Shift+E")
         expect(editor.state).to_have_text("Excluded")
         second.press("Shift+A")
         expect(second.state).to_have_text("Approved")
@@ -72,11 +67,15 @@ def test_an_approval_made_offline_does_not_lift_another_tabs_exclusion(editor, s
     assert (row_of(server.store, day).state, labels_of(server.store, day).source.any()) == ("excluded", False)
     second.notices.get_by_role("button", name="Close").click()
     expect(editor.saving).to_have_text("Saved")
+    editor.press("Control+z", "Control+z", "Control+z")
+    editor.wait_until_saved()
+    assert (row_of(server.store, day).state, row_of(server.store, day).notes) == ("in_review", NOTES)
 
 
 def test_a_second_click_decides_nothing_that_has_just_come_under_it(editor, server, day):
     others = [review_day.add(server.store, drawn_day(name), prediction_of(TRUTH)) for name in "bc"]
-    editor.press("n")
+    click_twice(editor.button("Check 2 places"), 50)
+    assert editor.selected() == list(range(60, 70))
     click_twice(editor.button("Make road"))
     editor.wait_until_saved()
     assert labels_of(server.store, day).label.tolist() == TRUTH.tolist()

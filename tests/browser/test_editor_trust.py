@@ -9,6 +9,7 @@ from frmc_app.widgets.editor import tickets
 from frmc_app.workflows import review_view
 from tests import review_day
 from tests.browser.editor import EDITS, LOG, EditorPage, cut
+from tests.browser.pages import see
 from tests.days import labels_of, row_of
 from tests.review_day import PREDICTED, TRUTH, relabelled
 
@@ -107,6 +108,18 @@ def test_offline_edits_outlive_a_reload_and_go_out_from_any_trajectory_and_tab(e
     assert [entry.action for entry in log(server, day)] == ["label", "label", "undo", "undo", "redo"]
     assert labels_of(server.store, day).label.tolist() == TRUTH.tolist()
     assert log(server, other) == []
+
+
+def test_other_pages_say_that_the_server_is_gone(page, server):
+    page.goto(f"{server.url}/jobs")
+    see(page, "Jobs")
+    expect(page.locator("#frmc-courier")).to_be_attached()
+    server.kill()
+    try:
+        see(page, "This page waits for it")
+    finally:
+        server.start()
+    expect(page.get_by_text("This page waits for it")).to_be_hidden()
 
 
 def test_an_edit_whose_acknowledgement_is_lost_is_applied_once(editor, server, day):

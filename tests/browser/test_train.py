@@ -3,10 +3,10 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from db import models
-from frmc_app.workflows import training
+from frmc_app.workflows import scoring, training
 from frmc_core.models import read_card
 from frmc_core.models.files import unpack
-from tests.browser.pages import button, go_to, see, settle
+from tests.browser.pages import button, click_twice, go_to, see, settle
 from tests.days import BRIEF_TRAINING, add_day, correct, row_of
 from tests.jobs import work_off
 
@@ -34,6 +34,10 @@ def test_the_page_tells_what_trains_names_both_models_and_gives_out_no_dates(pag
     expect(verdict).to_contain_text("than the built-in model:")
     expect(verdict).to_contain_text("on the 3 labelled trajectories new to both")
     settle(page)
+    click_twice(button(page, "Go back to the built-in model"))
+    see(page, "Went back to the built-in model")
+    settle(page)
+    assert scoring.shelf(store).active is None
     go_to(page, "Metrics")
     see(page, f"each of {points:,} points")
     expect(verdict).to_contain_text("Version 1 is ")

@@ -23,7 +23,8 @@ const LATE_MS = 2000;
 const CHECK_MS = 500;
 
 let page: Component<{ holder: string; waiting: boolean }> | undefined;
-let shown = "";
+let shown = "",
+  connectedAt = Date.now();
 const banner = h("div", { class: "banner", role: "alert" });
 
 export function courier(component: NonNullable<typeof page>): void {
@@ -53,12 +54,14 @@ function refresh(): void {
     outbox.trouble !== "" &&
     `Not saved yet: ${counted(letters.length, "edit")} made in this browser. ${outbox.trouble} ` +
       "Figures and exports lack them until they arrive.";
-  const stamp = JSON.stringify([waiting, groups]);
+  if (connected()) connectedAt = Date.now();
+  const lost = !quiet && Date.now() - connectedAt > LATE_MS && "The server cannot be reached. This page waits for it.";
+  const stamp = JSON.stringify([waiting || lost, groups]);
   if (stamp === shown) return;
   shown = stamp;
   put(
     banner,
-    waiting && h("p", {}, waiting),
+    (waiting || lost) && h("p", {}, waiting || lost),
     ...groups.map(({ text, setbacks }) =>
       h(
         "p",

@@ -90,7 +90,7 @@ export class Editor {
   open(wanted: number | "next"): void {
     const { review } = this.desk;
     cameByNext = wanted === "next";
-    if (review.offline) this.notices.tell("offline", "Another trajectory can be opened once the server is back.");
+    if (review.trouble) this.notices.tell("offline", "Another trajectory can be opened once the server is back.");
     else if (connected()) this.host.open(wanted);
     else {
       const to = wanted === "next" ? this.host.queue.find(([id]) => id !== review.assignment.trajectory)?.[0] : wanted;

@@ -49,7 +49,6 @@ export function editor({ parentElement, data, setTriggerValue }: Component): () 
     parentElement.append(mount.root);
     const { ticket, trajectory, name, author, viewer } = data;
     fillWindow(mount);
-    closeConnectionDialogs(mount);
     void open(mount, { ticket, trajectory, name, author, viewer });
   }
   // Streamlit also cleans up after a call that a newer one has overtaken, while the editor is still on the page.
@@ -67,18 +66,6 @@ function fillWindow({ root, closing: { signal } }: Mount): void {
   // What stood above it on the page before may take a moment to go.
   const timer = setInterval(fit, 500);
   signal.addEventListener("abort", () => clearInterval(timer));
-}
-
-/** Streamlit covers the page with a dialog when it loses the server. The editor works on, and says so itself. */
-function closeConnectionDialogs({ root, closing: { signal } }: Mount): void {
-  const observer = new MutationObserver(() => {
-    const dialog = document.querySelector("[role=dialog]");
-    if (!root.editor || dialog?.querySelector("h2")?.textContent !== "Connection error") return;
-    dialog.querySelector<HTMLElement>("[aria-label=Close]")?.click();
-    root.editor.notices.tell("offline", "The server cannot be reached. Work on: your edits are sent when it is back.");
-  });
-  observer.observe(document.body, { childList: true, subtree: true });
-  signal.addEventListener("abort", () => observer.disconnect());
 }
 
 async function open(mount: Mount, assignment: Assignment): Promise<void> {

@@ -27,6 +27,7 @@ export class Teamwork {
   private unseen: [string, Patch][] = [];
   /** The names of the notices about what the server turned down. */
   private told: string[] = [];
+  private troubled = false;
   private place: Review["place"] = "library";
   private awaited?: { approval: Entry; then: () => void };
 
@@ -43,7 +44,7 @@ export class Teamwork {
       entry: (entry, known) => (known ? this.confirm(entry) : this.hear(entry)),
       track: (before) => this.adoptTrack(before),
     };
-    desk.watch(["status"], () => (this.tellSetbacks(), this.tellPlace()));
+    desk.watch(["status"], () => (this.tellSetbacks(), this.tellPlace(), this.tellConnection()));
   }
 
   /** Approve, and call `then` once the server has agreed. Changes not yet seen are shown instead. */
@@ -116,6 +117,13 @@ export class Teamwork {
     }
     for (const name of this.told) if (!names.includes(name)) this.notices.remove(name);
     this.told = names;
+  }
+
+  private tellConnection(): void {
+    const { trouble } = this.desk.review;
+    if (trouble && !this.troubled)
+      this.notices.tell("offline", `${trouble} Work on: your edits are kept in this browser.`);
+    this.troubled = trouble !== "";
   }
 
   private tellPlace(): void {

@@ -109,7 +109,10 @@ class Outbox {
     if (this.sending) return;
     this.sending = true;
     let most = BATCH;
-    for (let queue; (queue = this.waiting()).length;) {
+    // A fault of the server's own with one trajectory must not hold up the others.
+    const failing = new Set<string>();
+    let fault = "";
+    for (let queue; (queue = this.waiting().filter(({ ticket }) => !failing.has(ticket))).length;) {
       const { ticket } = queue[0];
       const other = queue.findIndex((letter) => letter.ticket !== ticket);
       const batch = queue.slice(0, Math.min(most, other < 0 ? most : other));
@@ -120,6 +123,7 @@ class Outbox {
       } catch (error) {
         const status = error instanceof Refused ? error.status : 0;
         if (status === 409) this.foreign.add(ticket);
+        else if (status === 500) (failing.add(ticket), (fault = explain(error)));
         else if (!FINAL_STATUSES.includes(status)) {
           this.trouble = explain(error);
           this.tell();
@@ -129,6 +133,7 @@ class Outbox {
       }
     }
     this.sending = false;
+    if (fault) ((this.trouble = fault), this.tell());
   }
 
   private settle(batch: Letter[], refused: (Key & { refusal: string })[]): void {

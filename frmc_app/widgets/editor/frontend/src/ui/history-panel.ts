@@ -21,8 +21,11 @@ export function historyPanel({ desk, teamwork, notices }: Editor): PanelView {
   let most = PAGE,
     listed = "";
 
+  const unchanged = () =>
+    `The labels are already as they were then.${desk.review.state === "excluded" ? " Reopen to end the exclusion." : ""}`;
+
   function item(length: number, what: string, who: string, ...more: Child[]): HTMLElement {
-    const onclick = () => restore(desk, length) || notices.tell("restore", "The labels are already as they were then.");
+    const onclick = () => restore(desk, length) || notices.tell("restore", unchanged());
     const back = h("button", { class: "decides", title: "Go back to how it was after this step", onclick }, "Restore");
     const words = h("div", {}, h("div", { class: "what" }, what), h("div", { class: "muted" }, who));
     return h(

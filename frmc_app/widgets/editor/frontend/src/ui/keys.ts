@@ -52,9 +52,10 @@ export function bindKeys({ root, desk, commands, tools, help }: Editor): void {
       return event.preventDefault();
     }
     const command = byKey.get(name);
-    if (!command || command.enabled?.() === false || (event.repeat && !REPEATING.test(name))) return;
-    event.preventDefault();
-    command.run();
+    const runs = command && command.enabled?.() !== false && (!event.repeat || REPEATING.test(name));
+    // The browser's own undo would reach the notes, even when they are closed.
+    if (runs || (command && name.startsWith("ctrl+"))) event.preventDefault();
+    if (runs) command.run();
   }
   const signal = desk.closing;
   root.addEventListener("keydown", handle);

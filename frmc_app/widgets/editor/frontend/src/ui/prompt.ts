@@ -26,15 +26,15 @@ export function prompt({ desk, guide, commands: { Label, Check, Select } }: Edit
   const words = () => h("span");
   const [advice, left, amount, finding, keep, flip] = Array.from({ length: 6 }, words);
 
-  const start = keyed(Check.nextStop, "primary", left);
+  const start = keyed(Check.nextStop, "primary decides", left);
   const idle = h("div", {}, advice, start);
   const chosen = h(
     "div",
     {},
     amount,
-    keyed(Label.field, "framed", swatch("field"), "Field"),
-    keyed(Label.road, "framed", swatch("road"), "Road"),
-    keyed(Label.reset, "", "Reset"),
+    keyed(Label.field, "framed decides", swatch("field"), "Field"),
+    keyed(Label.road, "framed decides", swatch("road"), "Road"),
+    keyed(Label.reset, "decides", "Reset"),
     button(desk, Select.escape, "", icon("close")),
   );
   const touring = h(
@@ -43,7 +43,7 @@ export function prompt({ desk, guide, commands: { Label, Check, Select } }: Edit
     finding,
     keyed(Check.keep, "framed decides", keep),
     keyed(Check.flip, "framed decides", flip),
-    keyed(Check.nextStop, "", "Skip"),
+    keyed(Check.nextStop, "decides", "Skip"),
     button(desk, Select.escape, "", icon("close")),
   );
   advice.className = "muted";

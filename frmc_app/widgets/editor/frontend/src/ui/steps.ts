@@ -6,6 +6,7 @@ import { size } from "../data/patch";
 import { points } from "./format";
 
 export function describe({ action, patch, declined, text, refusal }: Entry, kept: Uint8Array): string {
+  if (refusal && action === "note") return `Notes not applied. ${refusal} They read: ${text}`;
   if (refusal) return `${action === "approve" ? "Approval" : "Edit"} not applied. ${refusal}`;
   const amount = points(size(patch, kept));
   const only = (label: number) =>
