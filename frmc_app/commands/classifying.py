@@ -40,6 +40,7 @@ def classify(
     routes = Counter[str]()
     with console.on_interrupt(lambda: f"Files written to {out}: {batch.succeeded:,} of {batch.total:,}."):
         for _, in_file in batch.successes(classify_files(logs, out, loaded, options, thresholds)):
+            batch.count_failures([each.reading for each in in_file])
             for reading, routed_to in in_file:
                 points += len(reading.trajectory)
                 console.print_notes(reading.trajectory.name, reading.report)

@@ -1,6 +1,6 @@
 """What commands print. File names and users' text are never read as markup."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -11,7 +11,8 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from frmc_app.widgets.text import stage_of
 from frmc_core.errors import FrmcError
-from frmc_core.readers import NeedsMapping, ReadReport
+from frmc_core.readers import NeedsMapping, Reading, ReadReport
+from frmc_core.readers.results import UNREAD
 from frmc_core.training import results
 
 Result = TypeVar("Result")
@@ -63,6 +64,7 @@ class Batch:
 
     def __init__(self, doing: str, total: int) -> None:
         self.doing, self.total, self.succeeded, self.failed = doing, total, 0, 0
+        self.failed_in_archives = 0
 
     def successes(self, results: Iterable[tuple[Path, Result | FrmcError]]) -> Iterator[tuple[Path, Result]]:
         with progress() as bar:
@@ -74,9 +76,25 @@ class Batch:
                     self.succeeded += 1
                     yield path, result
 
+    def count_failures(self, readings: Sequence[Reading]) -> None:
+        """Of one file that was read. A bad file in an archive fails the command, as it would on its own."""
+        self.failed_in_archives += readings[0].failed_files
+
+    def warn(self, readings: Sequence[Reading]) -> None:
+        """Count one file's failures and print what it lost, for a command that prints no other notes."""
+        self.count_failures(readings)
+        for part in readings[0].report.unread:
+            err.print(f"{readings[0].trajectory.name}: {UNREAD}{part}")
+        for reading in readings:
+            for warning in reading.report.warnings:
+                err.print(f"{reading.trajectory.name}: {warning}")
+
     def exit_if_any_failed(self) -> None:
         if self.failed:
             err.print(f"{self.failed} of {self.total} files failed.", style="red")
+        if self.failed_in_archives:
+            err.print(f"Files in archives that were not read: {self.failed_in_archives:,}.", style="red")
+        if self.failed or self.failed_in_archives:
             raise typer.Exit(1)
 
 

@@ -47,7 +47,7 @@ def evaluate(
     spared = [] if folds_file is None else [folds_file]
     logs = [log for log in logs_in(paths) if not any(log.resolve() == path.resolve() for path in spared)]
     batch = console.Batch("Reading", len(logs))
-    read = each_file(logs, lambda log: evaluating.read_examples(log, options, thresholds, console.err.print))
+    read = each_file(logs, lambda log: evaluating.read_examples(log, options, thresholds, batch.warn))
     by_log = dict(batch.successes(read))
     if not by_log:
         raise FrmcError("None of the files has labelled points.")

@@ -42,7 +42,7 @@ def export(
     plain: Annotated[
         bool, Option("--plain", help="Of points, only the columns of `frmc classify`: no author, none of the file's.")
     ] = False,
-    unit: Annotated[str, Option(help=f"Of areas: {', '.join(AREA_UNITS_PER_HA)}. By default as in Settings.")] = "",
+    unit: Annotated[str, Option(help=f"Of areas: {', '.join(AREA_UNITS_PER_HA)}. By default as in the app.")] = "",
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace files of the same name, instead of numbering the new ones.")
     ] = False,

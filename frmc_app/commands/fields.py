@@ -74,9 +74,10 @@ def fields(
     known, barred = (field_files.parcels_in(each or (), options) for each in (boundaries, zones))
 
     batch = console.Batch("Reading", len(logs))
-    readings = [
-        each for _, read in batch.successes(each_file(logs, lambda log: read_file(log, options))) for each in read
-    ]
+    readings = []
+    for _, in_file in batch.successes(each_file(logs, lambda log: read_file(log, options))):
+        batch.count_failures(in_file)
+        readings += in_file
     if readings:
         for reading in readings:
             console.print_notes(reading.trajectory.name, reading.report)

@@ -12,7 +12,7 @@ from frmc_app.home import current_store
 from frmc_app.identity import system_user
 from frmc_app.workflows import copies
 from frmc_app.workflows.batch import each_file, each_kept, logs_in
-from frmc_app.workflows.importing import Outcome, prepare_file, store_file
+from frmc_app.workflows.importing import Outcome, PreparedFile, prepare_file, store_file
 from frmc_core.readers import ReadOptions, upload_bytes
 
 
@@ -28,6 +28,10 @@ def import_(
     batch, added = console.Batch("Importing", len(logs)), 0
     prepared = each_file(logs, lambda log: prepare_file(store, *upload_bytes(log), options, author))
 
+    def keep(_: Path, file: PreparedFile) -> list[Outcome]:
+        batch.count_failures(file.readings)
+        return store_file(store, file)
+
     def stopped() -> str:
         return (
             f"Trajectories added: {added:,}\nFiles in the library: {batch.succeeded:,} of {batch.total:,}. "
@@ -35,7 +39,7 @@ def import_(
         )
 
     with console.on_interrupt(stopped):
-        for path, outcomes in batch.successes(each_kept(prepared, lambda _, file: store_file(store, file))):
+        for path, outcomes in batch.successes(each_kept(prepared, keep)):
             for outcome in outcomes:
                 added += outcome.added
                 _follow_up(store, path, outcome, take_labels, author)

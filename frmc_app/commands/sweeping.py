@@ -62,7 +62,7 @@ def sweep(
     batch, fingerprints = console.Batch("Sweeping", len(logs)), []
 
     def trajectories() -> Iterator[Trajectory]:
-        read = partial(read_examples, options=options, thresholds=thresholds, on_warning=console.err.print)
+        read = partial(read_examples, options=options, thresholds=thresholds, on_read=batch.warn)
         for _, examples in batch.successes((log, guarded(log.name, partial(read, log))) for log in logs):
             for example in examples:
                 fingerprints.append(fingerprint(example.trajectory))

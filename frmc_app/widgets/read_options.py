@@ -1,6 +1,6 @@
 """The form that asks how to read a file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -40,12 +40,14 @@ def datum_choice(current: str | None, *, key: str, unset: str = DATUMS["wgs84"])
     return datum
 
 
-def day_order_form(store: Store, options: ReadOptions, headers: Sequence[str], *, key: str, name: str) -> Answer | None:
+def day_order_form(
+    store: Store, options: ReadOptions, headers: Sequence[str], *, key: str, name: str, on_send: Callable[[], None]
+) -> Answer | None:
     """Ask only whether the day comes first. `name` is the mapping that an earlier answer is waiting to be saved as."""
     with st.form(key, border=False, enter_to_submit=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             typed = _name_input(name, key=key)
-            chosen = [order for order, label in DAY_ORDERS.items() if st.form_submit_button(label)]
+            chosen = [order for order, label in DAY_ORDERS.items() if st.form_submit_button(label, on_click=on_send)]
         free = _may_save(store, typed, name, key=key)
     return _answer(options, {"day_first": chosen[0]}, typed, headers) if chosen and free else None
 
@@ -59,6 +61,7 @@ def options_form(
     key: str,
     settled: bool,
     name: str = "",
+    on_send: Callable[[], None] | None = None,
 ) -> Answer | None:
     """Ask for a table's columns and options, and return them when the form is sent.
 
@@ -88,7 +91,7 @@ def options_form(
             chosen["crs"] = _text("Projection, if not degrees", options.crs, "EPSG:25832", key=f"{key}-crs")
         with naming:
             typed = _name_input(name, key=key)
-        sent = sending.form_submit_button("Read again" if settled else "Import", type="primary")
+        sent = sending.form_submit_button("Read again" if settled else "Import", type="primary", on_click=on_send)
         free = _may_save(store, typed, name, key=key)
     return _answer(options, chosen, typed, headers) if sent and free else None
 

@@ -27,6 +27,8 @@ def show_uploads(store: Store, listed: set[int], author: str) -> bool:
     """The `listed` uploads, which gain those that the author left unseen. False if there are none."""
     files = uploading.listed(store, listed, author)
     listed.update(upload.job_id for upload in files)
+    with st.container():
+        _warn_of_a_late_answer(files)
     bar = st.empty()
     if waiting := [upload for upload in files if upload.open]:
         bar.progress(0.0, _doing(waiting, len(waiting)))
@@ -87,7 +89,7 @@ def _show_results(store: Store, uploads: list[Upload], listed: set[int]) -> None
         "that the mapping did not fully fit": sum(
             any(outcome.report.mapping_warnings for outcome in each.outcomes) for each in files
         ),
-        "with a column in doubt": sum(any(map(_is_in_doubt, each.outcomes)) for each in files),
+        "with a column in doubt": sum(any(outcome.has_doubted_labels for outcome in each.outcomes) for each in files),
     }
     troubles = [f"{counted(count, 'file')} {what}" for what, count in counts.items() if count]
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -121,8 +123,15 @@ def _show_results(store: Store, uploads: list[Upload], listed: set[int]) -> None
             _show_outcome(store, files, upload, outcome, key=key, expanded=upload is leading and number == 0)
 
 
-def _is_in_doubt(outcome: Outcome) -> bool:
-    return outcome.added and bool(outcome.report.doubted_labels)
+def _note_answer(upload: Upload) -> None:
+    st.session_state["upload-answered"] = upload
+
+
+def _warn_of_a_late_answer(files: list[Upload]) -> None:
+    """A question that was settled elsewhere is not drawn again, so nothing else would hear the click on it."""
+    asked = st.session_state.pop("upload-answered", None)
+    if asked and not any(each.error and (each.job_id, each.tries) == (asked.job_id, asked.tries) for each in files):
+        st.error(plain(uploading.answered_elsewhere(asked)), icon=":material/error:")
 
 
 def _clear(store: Store, job_ids: list[int], listed: set[int]) -> None:
@@ -139,7 +148,8 @@ def _show_error(store: Store, uploads: list[Upload], upload: Upload, error: Frmc
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.write("A saved mapping fits its headers:")
                 for name, options in offers.items():
-                    if st.button(f"Read with {plain(name)}", key=f"upload-{upload.job_id}-with-{name}", type="primary"):
+                    label, key = f"Read with {plain(name)}", f"upload-{upload.job_id}-try-{upload.tries}-with-{name}"
+                    if st.button(label, key=key, type="primary", on_click=_note_answer, args=(upload,)):
                         chosen = options
         if answer := _ask(store, upload, asks, expanded and not offers):
             chosen, save_as = upload.options.answered(headers, answer.options), answer.save_as
@@ -153,8 +163,9 @@ def _ask(store: Store, upload: Upload, asks: NeedsMapping | None, expanded: bool
     headers, found = (asks.headers, asks.columns) if asks else ((), {})
     # Each try has a form of its own, which starts from what was tried.
     key, options = f"upload-{upload.job_id}-try-{upload.tries}", upload.options.for_table(headers)
+    on_send = partial(_note_answer, upload)
     if asks and asks.option == "day_first":
-        return read_options.day_order_form(store, options, headers, key=key, name=upload.save_as)
+        return read_options.day_order_form(store, options, headers, key=key, name=upload.save_as, on_send=on_send)
     wanted = expanded and asks is not None
     form = st.expander("Say how to read it", wanted, key=f"{key}-ask", on_change="rerun", type="compact")
     if not form.open:
@@ -162,7 +173,9 @@ def _ask(store: Store, upload: Upload, asks: NeedsMapping | None, expanded: bool
     with form:
         if asks:
             read_options.show_preview(asks.preview)
-        return read_options.options_form(store, options, headers, found, key=key, settled=False, name=upload.save_as)
+        return read_options.options_form(
+            store, options, headers, found, key=key, settled=False, name=upload.save_as, on_send=on_send
+        )
 
 
 def _show_outcome(
@@ -170,10 +183,10 @@ def _show_outcome(
 ) -> None:
     offers = [match for match in outcome.matches if match.offered_count]
     icon = ":material/check_circle:" if outcome.added else ":material/content_copy:"
-    if outcome.report.mapping_warnings:
+    if outcome.report.warnings:
         icon = ":material/warning:"
     label = f"**{plain(outcome.name)}** · {plain(outcome.text)}"
-    if _is_in_doubt(outcome):
+    if outcome.has_doubted_labels:
         icon, label = (
             ":material/help:",
             f"{label} Does its column {plain(outcome.report.doubted_labels[0])} hold labels?",

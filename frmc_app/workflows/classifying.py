@@ -11,7 +11,7 @@ from frmc_core.cleaning import Thresholds
 from frmc_core.cores import cores, torch_threads
 from frmc_core.errors import FrmcError
 from frmc_core.models import Model
-from frmc_core.readers import Reading, ReadOptions, read_file
+from frmc_core.readers import Reading, ReadOptions, read_bytes, upload_bytes
 from frmc_core.writers.files import output_paths, whole_file
 from frmc_core.writers.points import points_table, write_points
 
@@ -30,7 +30,8 @@ def classify_files(
     outputs = dict(zip(logs, output_paths(logs, folder, ".csv"), strict=True))
 
     def work(log: Path) -> tuple[list[Classified], BytesIO]:
-        done = [(each, classify(each.trajectory, model, thresholds)) for each in read_file(log, options)]
+        readings = read_bytes(*upload_bytes(log), options, check_labels=False)
+        done = [(each, classify(each.trajectory, model, thresholds)) for each in readings]
         text = BytesIO()
         write_points([points_table(reading.trajectory, prediction) for reading, prediction in done], text)
         return [Classified(reading, prediction.routed_to) for reading, prediction in done], text

@@ -8,7 +8,7 @@ import pandas as pd
 from frmc_core.classify import Prediction, label_of
 from frmc_core.cleaning import Thresholds, clean
 from frmc_core.errors import FrmcError
-from frmc_core.readers import NeedsMapping, ReadOptions, read_file
+from frmc_core.readers import NeedsMapping, Reading, ReadOptions, read_file
 from frmc_core.readers.vague_labels import doubt_about
 from frmc_core.training.examples import Example
 from frmc_core.training.results import Evaluation
@@ -18,13 +18,11 @@ from frmc_core.writers.points import points_table, write_points
 
 
 def read_examples(
-    log: Path, options: ReadOptions, thresholds: Thresholds, on_warning: Callable[[str], None]
+    log: Path, options: ReadOptions, thresholds: Thresholds, on_read: Callable[[list[Reading]], None]
 ) -> list[Example]:
     """A file's labelled trajectories. Each folder is a group, and training draws evenly from the groups."""
     readings = read_file(log, options)
-    for reading in readings:
-        for warning in reading.report.mapping_warnings:
-            on_warning(f"{reading.trajectory.name}: {warning}")
+    on_read(readings)
     examples = [
         Example(trajectory, clean(trajectory, thresholds), trajectory.label, log.absolute().parent.name)
         for trajectory in (reading.trajectory for reading in readings)

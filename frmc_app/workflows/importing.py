@@ -78,6 +78,10 @@ class Outcome:
     record_count: int | None = None
 
     @property
+    def has_doubted_labels(self) -> bool:
+        return self.added and bool(self.report.doubted_labels)
+
+    @property
     def text(self) -> str:
         """The outcome in a few sentences."""
         if self.added:
@@ -88,7 +92,7 @@ class Outcome:
             sentences = [f"{where}, as {self.matches[0].name}."]
         if self.report.unread:
             sentences.append("Part of its file was not read.")
-        return " ".join([*sentences, *self.report.mapping_warnings])
+        return " ".join([*sentences, *self.report.warnings])
 
     def to_json(self) -> Json:
         return asdict(self) | {"report": self.report.to_json()}

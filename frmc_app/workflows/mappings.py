@@ -52,13 +52,13 @@ def mapping(store: Store, name: str) -> ColumnMapping:
 @requires(Role.VIEWER)
 def offers(store: Store, headers: Sequence[str], options: ReadOptions) -> dict[str, ReadOptions]:
     """For each saved mapping that fits a table and has not been tried on it, the options that read its file so."""
-    found = {}
+    found, for_any_table = {}, options.for_table(())
     for name, saved in mappings(store).items():
         # One that knows no header of time or position is told by the other columns that it names.
         if not saved.lacking(headers) and (saved.needed or (any(saved.columns.values()) and not saved.absent(headers))):
-            # The datum is chosen before the file is dropped, and its loss would not show.
-            datum = saved.datum if options.datum == "wgs84" else options.datum
-            offered = options.with_mapping(replace(saved, datum=datum))
+            # These may have been chosen before the file was dropped, and their loss would not show.
+            datum = saved.datum if for_any_table.datum == "wgs84" else for_any_table.datum
+            offered = options.with_mapping(replace(saved, datum=datum, zone=saved.zone or for_any_table.zone))
             if offered.for_table(headers) != options.for_table(headers):
                 found[name] = offered
     return found

@@ -41,12 +41,14 @@ class Originals:
                 found = []
             self._upload_id, self._readings = row.upload_id, {reading.key: reading for reading in found}
         reading = self._readings.get(row.upload_key)
-        if reading is None or not np.array_equal(np.sort(reading.trajectory.row), np.sort(records)):
+        # The file also has the records that were erased before it was last read.
+        if reading is None or not np.isin(records, reading.trajectory.row).all():
             raise FrmcError(
                 f"The file of {row.name} no longer reads as it did, so its other columns cannot be matched to the "
                 "points. Read it again from the library, or export without the file's own columns."
             )
-        order = np.argsort(reading.trajectory.row)[np.argsort(np.argsort(records))]
+        by_row = np.argsort(reading.trajectory.row)
+        order = by_row[np.searchsorted(reading.trajectory.row, records, sorter=by_row)]
         return None if reading.extras is None else reading.extras.take(order)
 
 

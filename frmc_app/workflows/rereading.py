@@ -17,6 +17,7 @@ from frmc_app.workflows.importing import Outcome, Prepared, add_reading, boundar
 from frmc_app.workflows.library import DETAILS
 from frmc_app.workflows.mappings import SaveAs
 from frmc_app.workflows.prediction import Recipe, request_refresh
+from frmc_core.errors import FrmcError
 from frmc_core.identity import match_records
 from frmc_core.labels import Source
 from frmc_core.readers import ReadError, Reading, ReadOptions, ReadReport, read_bytes
@@ -116,6 +117,8 @@ def read_again(
     prepared = [Prepared.of(store, each.trajectory, recipes.get(each.key, default)) for each in readings]
     with store.write() as session:
         settings.lock(session, "lock:import")
+        if len(trajectories.several(session, [row.id for row in rows])) < len(rows):
+            raise FrmcError(f"A trajectory of {upload.name} has just been erased. Read it again once more.")
         old = {
             row.upload_key: trajectories.get(session, row.id, lock=True)
             for row in trajectories.of_upload(session, upload_id)
@@ -156,7 +159,7 @@ def _check_no_part_is_lost(name: str, keys_before: Collection[str], readings: li
 def _earlier_reading(upload: UploadRow, data: bytes) -> list[Reading]:
     """What the file gave before, which tells what people have typed or erased since."""
     try:
-        return read_bytes(upload.name, data, ReadOptions.from_json(upload.options))
+        return read_bytes(upload.name, data, ReadOptions.from_json(upload.options), check_labels=False)
     except ReadError:
         return []
 

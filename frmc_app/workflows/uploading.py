@@ -76,6 +76,12 @@ class Upload:
         )
 
     @property
+    def needs_attention(self) -> bool:
+        """Whether it stays on the list until it is answered or cleared."""
+        warned = (each.has_doubted_labels or each.report.warnings for each in self.outcomes)
+        return bool(self.error or self.unread or any(warned))
+
+    @property
     def question(self) -> NeedsMapping | None:
         return self.error if isinstance(self.error, NeedsMapping) else None
 
@@ -99,11 +105,11 @@ def submit(store: Store, files: Sequence[tuple[str, bytes]], options: ReadOption
 
 @requires(Role.VIEWER)
 def listed(store: Store, job_ids: Collection[int], author: str) -> list[Upload]:
-    """These uploads, the author's others whose outcome they have not seen, and those still unread, oldest first."""
+    """These uploads, the author's others that they have not seen, and those that need attention, oldest first."""
     wanted = or_(JobRow.id.in_(job_ids), ~JobRow.seen, JobRow.state.in_(jobs.STOPPED))
     with store.read() as session:
-        found = jobs.find(session, JobRow.kind == import_job.name, wanted)
-    return [Upload.of(job) for job in found if job.id in job_ids or _is_left_for(job, author)]
+        found = [(job, Upload.of(job)) for job in jobs.find(session, JobRow.kind == import_job.name, wanted)]
+    return [upload for job, upload in found if job.id in job_ids or _is_left_for(job, upload, author)]
 
 
 @requires(Role.VIEWER)
@@ -115,8 +121,10 @@ def waiting(store: Store, job_ids: Collection[int]) -> list[Upload]:
 
 @requires(Role.REVIEWER)
 def mark_seen(store: Store, shown: Sequence[Upload]) -> None:
-    """Leave those that were read out of the list when the page is next opened."""
-    if job_ids := [upload.job_id for upload in shown if upload.outcomes and not upload.seen]:
+    """Leave those that need no attention out of the list when the page is next opened."""
+    if job_ids := [
+        upload.job_id for upload in shown if upload.outcomes and not (upload.seen or upload.needs_attention)
+    ]:
         with store.write() as session:
             jobs.mark_seen(session, job_ids)
 
@@ -143,8 +151,12 @@ def answer(
                     job.parameters = job.parameters | {"save_as": save_as and asdict(save_as)}
                 queued.append(job)
         if upload.job_id not in (job.id for job in queued):
-            raise FrmcError(f"{upload.name} has been answered or cleared in another tab, so this answer was not used.")
+            raise answered_elsewhere(upload)
     _set_going(store, queued)
+
+
+def answered_elsewhere(upload: Upload) -> FrmcError:
+    return FrmcError(f"{upload.name} has been answered or cleared in another tab, so this answer was not used.")
 
 
 @requires(Role.REVIEWER)
@@ -210,12 +222,12 @@ def _add(session: Session, name: str, size: int, packed: bytes, shared: Json, au
     return job
 
 
-def _is_left_for(job: JobRow, author: str) -> bool:
+def _is_left_for(job: JobRow, upload: Upload, author: str) -> bool:
     """Whether an upload waits for the person at work. A name can change, so it is not what keeps a question theirs."""
     actor, uploader = current_actor(), job.parameters.get("uploader")
     if isinstance(actor, Visitor):
         return bool(uploader == actor.email if uploader else job.author == author)
-    return job.state in jobs.STOPPED or job.author == author
+    return upload.needs_attention or job.author == author
 
 
 def _about_a_copys_labels(session: Session, name: str, outcomes: list[Outcome]) -> NeedsMapping | None:

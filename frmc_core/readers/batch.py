@@ -57,6 +57,7 @@ class Batch:
     options: ReadOptions
     allowance: int
     keeps_extras: bool = False
+    checks_labels: bool = True
     boundaries: list[tuple[str, "Geometry"]] = field(default_factory=list)
     _readings: list[tuple[list[tuple[str, str]], Reading]] = field(default_factory=list)
     _titles: list[str] = field(default_factory=list)
@@ -65,6 +66,7 @@ class Batch:
     _unmapped: list[tuple[str, bytes]] = field(default_factory=list)
     _tables: Counter[tuple[str, ...]] = field(default_factory=Counter)
     _records: int = 0
+    _failed_files: int = 0
     _trial: _Trial | None = None
 
     def spend(self, size: int) -> None:
@@ -92,6 +94,14 @@ class Batch:
             self._failures.append(error.within(": ".join(key for key, _ in self._path)))
         finally:
             self._path.pop()
+
+    @contextmanager
+    def file(self, name: str, title: str) -> Iterator[None]:
+        """A part that is a file of an archive. It is counted if it fails as it would have failed alone."""
+        readings, failures = len(self._readings), len(self._failures)
+        with self.part(name, title):
+            yield
+        self._failed_files += len(self._readings) == readings and len(self._failures) > failures
 
     @contextmanager
     def member(self, name: str, content: bytes) -> Iterator[None]:
@@ -165,7 +175,7 @@ class Batch:
             replace(each, table=(*path, str(self._tables[path])), first_row=self._records)
             for each in assemble(log, self.options, self._records)
         ]
-        if log.vague_labels:
+        if log.vague_labels and self.checks_labels:
             readings = with_fitting_labels(readings, log, self._records)
         if log.details:
             readings = [replace(each, details=details) for each, details in zip(readings, log.details, strict=True)]
@@ -192,6 +202,7 @@ class Batch:
             replace(
                 reading.noted(skipped),
                 key=key,
+                failed_files=self._failed_files,
                 unmapped=tuple(self._unmapped[:_MOST_UNMAPPED]),
                 trajectory=replace(reading.trajectory, name=title),
             )

@@ -47,7 +47,8 @@ def _name_and_content(path: Path) -> tuple[str, bytes]:
         limits.check_size(path.stat().st_size)
         if path.suffix.lower() == ".shp":
             names = {(path.stem + ending).lower() for ending in (*SHAPEFILE_PARTS, DEERE_METADATA)}
-            return f"{path.stem}.zip", _zipped(part for part in path.parent.iterdir() if part.name.lower() in names)
+            parts = [part for part in path.parent.iterdir() if part.name.lower() in names]
+            return _bundle_name(path.stem, [part.name for part in parts]), _zipped(parts)
         return path.name, path.read_bytes()
     except OSError as error:
         raise ReadError(f"{path.name}: It cannot be opened ({error.strerror}). Check the path.") from None
@@ -80,8 +81,14 @@ def bundled(files: Sequence[tuple[str, bytes]]) -> list[tuple[str, bytes]]:
     for whole, parts in groups.values():
         # Parts from two folders under one name cannot be told apart.
         is_one = len({name.lower() for name, _ in parts}) == len(parts) > 1
-        joined += [(f"{whole}.zip", _zip_of(parts))] if is_one else parts
+        joined += [(_bundle_name(whole, [name for name, _ in parts]), _zip_of(parts))] if is_one else parts
     return joined
+
+
+def _bundle_name(stem: str, names: Sequence[str]) -> str:
+    """A shapefile that lacks a part will be refused, and the error must name a file that the user gave."""
+    essential = [name for part in SHAPEFILE_PARTS[:3] for name in names if name.lower().endswith(part)]
+    return essential[0] if 0 < len(essential) < 3 else f"{stem}.zip"
 
 
 def _shapefile_of(name: str) -> str:
@@ -108,8 +115,8 @@ def find_logs(paths: Iterable[Path]) -> list[Path]:
 
 def _whole(path: Path) -> Path:
     """The log that a named file is part of."""
-    if path.suffix.lower() in SHAPEFILE_PARTS[1:]:
-        return next((shapes for suffix in (".shp", ".SHP") if (shapes := path.with_suffix(suffix)).exists()), path)
+    if (stem := _shapefile_of(path.name)) and path.suffix.lower() != ".shp":
+        return next((shapes for suffix in (".shp", ".SHP") if (shapes := path.with_name(stem + suffix)).exists()), path)
     if path.suffix.lower() in (".xml", ".bin") and path.exists() and _holds_task_data(path.parent):
         return path.parent
     return path

@@ -43,12 +43,15 @@ _OTHER_KINDS = {
 }
 
 
-def read_bytes(name: str, data: bytes, options: ReadOptions = DEFAULTS, *, extras: bool = False) -> list[Reading]:
+def read_bytes(
+    name: str, data: bytes, options: ReadOptions = DEFAULTS, *, extras: bool = False, check_labels: bool = True
+) -> list[Reading]:
     """The trajectories in a file's content: at least one, else a `ReadError`. `name` only names them and the errors.
 
-    With `extras`, each reading also has the columns that have no role.
+    With `extras`, each reading also has the columns that have no role. Without `check_labels`, a column under a vague
+    header is left unused, which saves running the model on it.
     """
-    batch = Batch(options, limits.expansion_allowance(len(data)), extras)
+    batch = Batch(options, limits.expansion_allowance(len(data)), extras, check_labels)
     try:
         _read(data, batch, depth=0)
         return batch.finish(name)
@@ -173,7 +176,7 @@ def _read_zip(archive: Archive, batch: Batch, depth: int) -> None:
         if file_name.lower() == TASK_DATA:
             from frmc_core.readers.isoxml.task_data import read_task_data
 
-            with batch.part(name, posixpath.dirname(name)):
+            with batch.file(name, posixpath.dirname(name)):
                 folder = beside(name.removesuffix(file_name))
                 batch.read_mapped(partial(read_task_data, archive.read(name), folder, batch))
         elif suffix.lower() in SHAPEFILE_PARTS:
@@ -184,11 +187,11 @@ def _read_zip(archive: Archive, batch: Batch, depth: int) -> None:
             members = {part: found for part, ending in endings.items() if (found := archive.find(base + ending))}
             # A .prj or a .cpg alone also stands beside tables and pictures.
             if name == next(iter(members.values())) and members.keys() & {".shp", ".shx", ".dbf"}:
-                with batch.part(name, stem(name)):
+                with batch.file(name, stem(name)):
                     parts = {part: archive.read(member) for part, member in members.items()}
                     batch.read_mapped(partial(read_shapefile, parts, batch))
         elif (any_suffix or suffix.lower() in SUFFIXES) and not name.endswith(DEERE_METADATA):
-            with batch.part(name, stem(name)):
+            with batch.file(name, stem(name)):
                 limits.check_size(archive.members[name].file_size)
                 with batch.member(name, content := archive.read(name)):
                     _read(content, batch, depth + 1)

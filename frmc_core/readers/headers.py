@@ -44,8 +44,8 @@ _NAMES = {
         "hdg|track|angle|orientation|orientacion|角度|peilung",
     ),
     "label": (
-        "(true|class)?labels?|groundtruth|tags|标记|标签|標籤|标注(结果)?|field(or)?road|isfield|田路|feldstrasse"
-        "|etiquette|etiqueta",
+        "(true|class)?labels?|groundtruth|标注(结果)?|field(or)?road|isfield|田路|feldstrasse",
+        "tags|标记|标签|標籤|etiquette|etiqueta",
         "type|class|category|mode|类型|类别|分类|typ|klasse|kategorie|classe|categorie|libelle|tipo|clase|categoria"
         "|tag|kennzeichnung|markierung",
     ),
@@ -145,8 +145,13 @@ def meanings(header: str) -> dict[str, int]:
 
 
 def is_vague_label(header: str) -> bool:
-    """Whether a header that may be that of labels is as often that of something else."""
+    """Whether a header that may be that of labels may be that of something else."""
     return meanings(header).get("label", 0) >= 4
+
+
+def is_usual_label(header: str) -> bool:
+    """Whether a vague header, such as `tags`, mostly stands over labels. `mode` as often does not."""
+    return 4 <= meanings(header).get("label", 0) < 8
 
 
 def candidates(headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str, list[str]]:

@@ -12,11 +12,17 @@ from frmc_core.geometry import Floats
 
 
 class LabelColumn(NamedTuple):
-    """A column read as labels. It is `likely` to be that if it has a word for one, or stands in the paper's layout."""
+    """A column read as labels.
+
+    Attributes:
+        likely: it has a word for a label, or stands in the paper's layout.
+        presumed: its header mostly stands over labels, so it is taken unless the drive speaks against it.
+    """
 
     label: NDArray[np.int8]
     notes: list[str]
     likely: bool
+    presumed: bool
 
 
 @dataclass(kw_only=True)

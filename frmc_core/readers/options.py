@@ -110,13 +110,18 @@ class ReadOptions:
         return next(iter(self.mappings), self)
 
     def mapping_for(self, headers: Sequence[str]) -> "ColumnMapping | None":
-        """The first mapping that fits a table. One that finds all its columns there goes before one that does not."""
+        """The first mapping that fits a table. Those that fit any table come last, and before them any that miss a
+        column in this one."""
         fitting = (each for each in self.mappings if not each.lacking(headers))
-        return min(fitting, key=lambda each: bool(each.absent(headers)), default=None)
+        return min(fitting, key=lambda each: (not each.needed, bool(each.absent(headers))), default=None)
 
     def with_mapping(self, mapping: "ColumnMapping") -> Self:
         """These options, with a mapping that goes before the others and replaces those for the same table."""
-        others = (each for each in self.mappings if each.lacking(mapping.headers) or each.absent(mapping.headers))
+
+        def serves_others(each: ColumnMapping) -> bool:
+            return bool(each.lacking(mapping.headers) or each.absent(mapping.headers) or not each.needed)
+
+        others = filter(serves_others, self.mappings)
         return replace(self, mappings=(mapping, *others))
 
     def answered(self, headers: Sequence[str], answer: "ReadOptions", *, among_others: bool = False) -> Self:

@@ -12,6 +12,7 @@ from frmc_core.trajectory import Trajectory
 
 UNREAD = "Not read: "
 MAPPING_WARNING = "The mapping "
+LABEL_WARNING = "Check its labels: "
 
 
 class Boundary(NamedTuple):
@@ -54,6 +55,11 @@ class ReadReport:
         """The notes that a picked mapping was not used, or that it missed a column on which results depend."""
         return [note for note in self.notes if note.startswith(MAPPING_WARNING)]
 
+    @property
+    def warnings(self) -> list[str]:
+        """The notes that must not be overlooked, as the result may be wrong."""
+        return [note for note in self.notes if note.startswith((MAPPING_WARNING, LABEL_WARNING))]
+
     def to_json(self) -> dict[str, Any]:
         return {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
 
@@ -71,6 +77,7 @@ class Reading:
         key: names it within the file (member, sheet, machine), the same on every reading.
         table, first_row: the table, track or task that it is from, and the row of the file at which that begins.
             `table` is the same on every reading. `first_row` moves if an earlier table becomes readable.
+        failed_files: how many other files in its archive gave an error and nothing else.
         details: its operator, customer and operation, as far as the file is one of FRMC's and gives them.
         extras: if they were asked for, the file's other columns, with a row for each record in time order.
     """
@@ -83,6 +90,7 @@ class Reading:
     boundaries: tuple[Boundary, ...] = ()
     # The name and content of each other file in its archive whose columns must be named first.
     unmapped: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)
+    failed_files: int = 0
     details: Mapping[str, str] = field(default_factory=dict)
     extras: pa.Table | None = None
 
@@ -96,7 +104,7 @@ class ReadError(FrmcError):
 
     def within(self, place: str) -> Self:
         """This error, with the file, member or sheet that it arose in at the start of its message."""
-        if place:
+        if place and not str(self).startswith(f"{place}: "):
             self.args = (f"{place}: {self}",)
         return self
 

@@ -236,7 +236,9 @@ def _read_label(table: pa.Table, found: Found, log: Log, chosen: bool) -> None:
                 notes.append(f"Labels that are only predictions were left out: {predicted.sum():,}.")
         if not chosen and headers.is_vague_label(header) and len(spelled := labels_in_words(table[header])) < 2:
             as_in_paper = header.lower() == "type" and "bearing" in map(str.lower, table.column_names)
-            log.vague_labels[header] = LabelColumn(label, notes, likely=as_in_paper or bool(spelled))
+            log.vague_labels[header] = LabelColumn(
+                label, notes, as_in_paper or bool(spelled), headers.is_usual_label(header)
+            )
             continue
         log.label, log.columns["label"], log.vague_labels = label, header, {}
         log.notes += notes

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from frmc_core.geometry import Floats, steps_m
 from frmc_core.readers import cells
 from frmc_core.readers.log import LabelColumn, Log
-from frmc_core.readers.results import Reading
+from frmc_core.readers.results import LABEL_WARNING, Reading
 from frmc_core.trajectory import FIELD, ROAD, UNLABELLED, Trajectory
 
 # The model needs no more than a record in ten seconds, and a few stretches of some hours speak for a season.
@@ -37,16 +37,20 @@ class _Standard:
 
 _STRICT, _LENIENT = _Standard(0.88, 0.7, 3.5), _Standard(0.8, 0.5, 4.0)
 _CONSTANT_AGREEMENT = 0.99
+# The labels of the public day that is furthest from the model agree with it over 37% of the distance.
+_PRESUMED_AGREEMENT = 1 / 3
+# Below these it is taken with a warning.
+_QUIET_AGREEMENT, _QUIET_CONSTANT_AGREEMENT = 0.5, 0.9
+_LEAST_JUDGED_M = 500.0
 
 
 def with_fitting_labels(readings: list[Reading], log: Log, first_row: int) -> list[Reading]:
     """A log's readings with the first of its vague columns that fits the drive as labels, else with a note on each."""
     for header, column in log.vague_labels.items():
         tracks = [replace(each.trajectory, label=column.label[each.trajectory.row - first_row]) for each in readings]
-        if _fits(column, tracks):
-            taken = f"Column {cells.quote(header)} fits how the machine drove, and was taken for field and road labels."
+        if (notes := _notes_if_taken(header, column, tracks)) is not None:
             return [
-                replace(each, trajectory=track).noted([taken, *column.notes], columns=log.columns | {"label": header})
+                replace(each, trajectory=track).noted([*notes, *column.notes], columns=log.columns | {"label": header})
                 for each, track in zip(readings, tracks, strict=True)
             ]
     doubted = tuple(log.vague_labels)
@@ -59,6 +63,26 @@ def doubt_about(header: str) -> str:
         f"Column {cells.quote(header)} was not taken for field and road labels, as the drive does not bear that out. "
         f"If it holds them, name it as the label column: label={header}."
     )
+
+
+def _notes_if_taken(header: str, column: LabelColumn, tracks: Sequence[Trajectory]) -> list[str] | None:
+    name = cells.quote(header)
+    if not column.presumed:
+        taken = [f"Column {name} fits how the machine drove, and was taken for field and road labels."]
+        return taken if _fits(column, tracks) else None
+    compared = [_compared(stretch) for stretch in _stretches(tracks)]
+    agreed_m = sum(metres[given == predicted].sum() for given, predicted, metres in compared)
+    driven_m = sum(metres.sum() for *_, metres in compared)
+    agreement = agreed_m / driven_m if driven_m >= _LEAST_JUDGED_M else 1.0
+    if agreement < _PRESUMED_AGREEMENT:
+        return None
+    if agreement >= (_QUIET_CONSTANT_AGREEMENT if _is_constant(column) else _QUIET_AGREEMENT):
+        return []
+    return [f"{LABEL_WARNING}column {name} differs from the model on {1 - agreement:.0%} of the distance."]
+
+
+def _is_constant(column: LabelColumn) -> bool:
+    return len(np.unique(column.label[column.label != UNLABELLED])) < 2
 
 
 def _stretches(tracks: Sequence[Trajectory]) -> list[Trajectory]:
@@ -74,7 +98,7 @@ def _stretches(tracks: Sequence[Trajectory]) -> list[Trajectory]:
 
 
 def _fits(column: LabelColumn, tracks: Sequence[Trajectory]) -> bool:
-    constant = len(np.unique(column.label[column.label != UNLABELLED])) < 2
+    constant = _is_constant(column)
     if (constant and not column.likely) or _follows_speed(tracks) or not (stretches := _stretches(tracks)):
         return False
     given, predicted, metres = map(np.concatenate, zip(*map(_compared, stretches), strict=True))

@@ -1,5 +1,7 @@
 """After erasing, no job and no run keeps a trajectory's points or labels."""
 
+import io
+
 import pandas as pd
 import pytest
 from sqlalchemy import select
@@ -10,7 +12,7 @@ from db.tables.models import RunInputRow
 from db.tables.trajectories import TrajectoryRow
 from frmc_app.jobs import running
 from frmc_app.jobs.attempt import Attempt, Cancelled
-from frmc_app.workflows import background, demo, library, rereading, training, uploading
+from frmc_app.workflows import background, demo, exporting, library, rereading, training, uploading
 from frmc_core.readers import ColumnMapping, ReadOptions
 from tests.core.readers.writers import csv, zipped
 from tests.days import BRIEF_TRAINING, add_day, day_table, points_of, row_of, upload
@@ -165,6 +167,9 @@ def test_erased_records_stay_out_however_the_file_is_split_and_its_rows_are_numb
 
     for columns in ({"machine": "make"}, {}, {"machine": "who"}):
         assert longitudes(ReadOptions(columns=columns)) == [kept["longitude"].tolist()]
+    rereading.read_again(store, upload_id, ReadOptions(), "tester")
+    written = pd.read_csv(io.BytesIO(exporting.plan(store, exporting.Request(), library.Filter()).download()))
+    assert written["make"].tolist() == ["Fendt"] * len(kept)
     # The first member becomes readable, which moves the rows of the second.
     readable = ColumnMapping(name="Odd", columns={"time": "q1", "longitude": "q2", "latitude": "q3"}).picked()
     assert longitudes(readable) == longitudes(readable) == [odd["q2"].tolist(), kept["longitude"].tolist()]

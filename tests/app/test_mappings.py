@@ -6,7 +6,7 @@ from frmc_app.workflows import library, mappings, rereading, uploading
 from frmc_app.workflows.importing import import_file
 from frmc_app.workflows.mappings import SaveAs
 from frmc_core.errors import FrmcError
-from frmc_core.readers import ReadOptions
+from frmc_core.readers import ColumnMapping, ReadOptions, read_bytes
 from tests.app.test_commands import frmc, save  # noqa: F401
 from tests.core.readers.writers import csv, zipped
 from tests.days import day_table, row_of, upload
@@ -97,3 +97,11 @@ def test_scoring_commands_say_that_a_mapping_was_not_used(frmc, store, command):
     mappings.save_mapping(store, "Odd", GOOD)
     save(day_table(1, labelled=True), "usual.csv")
     assert "usual: The mapping 'Odd' was not used" in frmc(*command, "usual.csv", "--mapping", "Odd")[1]
+
+
+def test_an_offered_mapping_keeps_the_datum_and_zone_of_a_picked_one_that_names_no_columns(store):
+    mappings.save_mapping(store, "Odd", ReadOptions(columns=COLUMNS))
+    picked = ColumnMapping(name="China", datum="gcj02", zone="+08:00").picked()
+    offered = mappings.offers(store, HEADERS, picked)["Odd"]
+    readings = read_bytes("a.zip", zipped({"odd.csv": csv(odd(1)), "usual.csv": csv(day_table(2))}), offered)
+    assert [(each.trajectory.zone, "GCJ-02" in str(each.report.notes)) for each in readings] == [("+08:00", True)] * 2

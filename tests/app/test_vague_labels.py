@@ -20,7 +20,7 @@ def test_an_unrelated_column_does_not_train_and_is_exported_as_it_came(store):
 
 def test_commands_measure_from_the_prediction_and_say_how_to_take_the_column(frmc):  # noqa: F811
     save(with_mode(1).assign(mode=0), "day.csv")
-    for command in (["fields", "--out", "f.csv"], ["classify", "--out", "out"], ["import"]):
+    for command in (["fields", "--out", "f.csv"], ["import"]):
         failed, printed = frmc(*command, "day.csv")
         assert (failed, "label=mode" in printed) == (False, True)
     assert pd.read_csv("f.csv")["area_ha"].sum() == pytest.approx(0.8, rel=0.15)

@@ -51,9 +51,16 @@ def test_a_mapping_holds_every_answer_that_worked_is_offered_and_spares_other_fi
     button(page, "Import").click()
     expect(button(page, "Day first")).to_be_visible()
     assert mappings.mapping(server.store, "Odd").columns == before.columns
+    stale = page.context.new_page()
+    stale.goto(page.url)
+    expect(button(stale, "Month first")).to_be_visible()
+    settle(stale)
     settle(page)
     button(page, "Day first").click()
     see(page, "were saved as the mapping Odd")
+    button(stale, "Month first").click()
+    see(stale, "odd-1.csv has been answered or cleared in another tab, so this answer was not used.")
+    stale.close()
     columns = {"time": "q1", "longitude": "q2", "latitude": "q3"}
     saved = mappings.mapping(server.store, "Odd").for_table(())
     assert saved == ReadOptions(columns=columns, zone="+05:30", day_first=True)
@@ -74,6 +81,10 @@ def test_a_mapping_holds_every_answer_that_worked_is_offered_and_spares_other_fi
 def test_a_doubted_column_is_asked_about_and_reading_again_sets_the_machine(page, server):
     drop(page, {f"mode-{seed}.csv": with_mode(seed).assign(who="Fendt") for seed in (11, 12)})
     see(page, f"Added, with {len(with_mode(11))} records. Does its column mode hold labels?")
+    settle(page)
+    page.reload()
+    see(page, "2 files with a column in doubt")
+    settle(page)
     assert [row_named(server, f"mode-{seed}").labelled_count for seed in (11, 12)] == [0, 0]
     button(page, "all 2 files").click()
     toasted(page, "2 files read again")
@@ -114,6 +125,7 @@ def test_loose_parts_a_damaged_member_a_new_name_and_clearing(page, server):
     page.wait_for_function("document.cookie.includes('frmc_author=Ann')")
     page.goto(f"{server.url}/upload")
     see(page, "unknown.csv: No column of time")
+    see(page, "torn.csv: It is damaged")
     settle(page)
     button(page, "Clear this list").click()
     see(page, "CSV and other text tables")

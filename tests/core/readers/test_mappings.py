@@ -6,7 +6,16 @@ import pyarrow as pa
 import pyogrio
 import pytest
 
-from frmc_core.readers import ColumnMapping, NeedsMapping, ReadError, ReadOptions, bundled, read_bytes, upload_bytes
+from frmc_core.readers import (
+    ColumnMapping,
+    NeedsMapping,
+    ReadError,
+    ReadOptions,
+    bundled,
+    find_logs,
+    read_bytes,
+    upload_bytes,
+)
 from tests.core.readers import writers as w
 from tests.core.readers.writers import assert_same_track, frame, read
 
@@ -157,3 +166,18 @@ def test_each_sheet_or_layer_is_read_its_own_way(write, tmp_path):
 def test_a_projection_file_beside_a_table_is_no_shapefile():
     (reading,) = read_bytes("a.zip", w.zipped({"a.csv": w.csv(TABLE), "a.prj": b"GEOGCS[]", "a.cpg": b"UTF-8"}))
     assert reading.report.unread == []
+
+
+def test_loose_parts_with_one_missing_are_refused_under_a_name_that_was_given(tmp_path):
+    parts = {name: data for name, data in w.point_files(TABLE, "yield.shp").items() if name != "yield.dbf"}
+    for name, data in parts.items():
+        (tmp_path / name).write_bytes(data)
+    for file in (*bundled(list(parts.items())), upload_bytes(tmp_path / "yield.shp")):
+        with pytest.raises(ReadError, match=r"^yield\.shp: The shapefile lacks its \.dbf"):
+            read_bytes(*file)
+
+
+def test_named_files_beside_a_shapefile_count_as_that_shapefile(tmp_path):
+    for name, data in (w.point_files(TABLE, "a.b.shp") | {"a.b-Deere-Metadata.json": b"{}", "a.b.qix": b"x"}).items():
+        (tmp_path / name).write_bytes(data)
+    assert find_logs(tmp_path.iterdir()) == [tmp_path / "a.b.shp"]

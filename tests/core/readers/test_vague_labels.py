@@ -95,3 +95,28 @@ def test_public_days_under_the_papers_headers(shared_data, name):
     table = pd.DataFrame(track.columns())[["time", "longitude", "latitude"]].assign(bearing=track.heading_deg)
     assert labels(read(table.assign(type=track.label))) == track.label.tolist()
     assert set(labels(read(table.assign(type=1 - track.label)))) == {-1}
+
+
+@pytest.mark.parametrize("header", ["tags", "标记", "标签"])
+def test_a_word_for_any_tag_is_believed_unless_it_is_far_from_the_drive(header):
+    table = frame().rename(columns={"label": header})
+    assert (labels(read(table)), read(table).report.warnings) == (table[header].tolist(), [])
+    for wrong in (table.assign(**{header: 1 - table[header]}), table[table[header] == 1].assign(**{header: 0})):
+        reading = read(wrong)
+        assert (set(labels(reading)), reading.report.doubted_labels) == ({-1}, (header,))
+    # Much of this day is road, so its zeros are not far enough off to be left out.
+    (warning,) = read(table.assign(**{header: 0})).report.warnings
+    assert warning.startswith(f"Check its labels: column '{header}' differs from the model")
+
+
+def test_the_public_day_furthest_from_the_model_keeps_its_labels_with_a_warning(shared_data):
+    (path,) = shared_data.glob("labelled/*/wheat_2_harvestor_83.parquet")
+    (reading,) = read_file(path)
+    assert set(labels(reading)) == {0}
+    assert "differs from the model" in reading.report.warnings[0]
+
+
+def test_a_caller_that_wants_no_labels_runs_no_model(monkeypatch):
+    monkeypatch.setattr("frmc_core.classify.classify", None)
+    (reading,) = read_bytes("a.csv", w.csv(frame().rename(columns={"label": "tags"})), check_labels=False)
+    assert set(labels(reading)) == {-1}
