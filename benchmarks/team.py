@@ -55,7 +55,7 @@ def team_server(postgres: str | None) -> Iterator[Server]:
 def cookie(server: Server, name: str) -> str:
     """List a reviewer, and return the value of the cookie that signing in would give them."""
     email = f"{name}@example.org"
-    people.put(server.store, email, Role.REVIEWER, "benchmark")
+    people.add(server.store, email, Role.REVIEWER, "benchmark")
     origin, issuer, client, secret, admin = (server.environment[variable] for variable in sign_in.VARIABLES)
     key = logins.cookie_secret(server.store, sign_in.SignIn(origin, issuer, client, secret, admin))
     claims = {"email": email, "email_verified": True, "name": name, "origin": origin, "is_logged_in": True}

@@ -4,7 +4,7 @@ import pandas as pd
 
 from db import trajectories
 from frmc_app.workflows import exporting, fields, review
-from frmc_app.workflows.importing import import_file
+from frmc_app.workflows.importing import prepare_file, store_file
 from frmc_core.readers import ReadOptions
 from frmc_core.simulate import DayPlan, simulate_day
 from frmc_core.training.settings import TrainingSettings
@@ -26,6 +26,11 @@ def day_table(seed, *, labelled=False, **plan):
         }
     )
     return table.assign(type=track.label) if labelled else table
+
+
+def import_file(store, name, data, options, author):
+    """The two steps of `frmc import`."""
+    return store_file(store, prepare_file(store, name, data, options, author))
 
 
 def upload(store, table, name="day.csv", **options):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from db import trajectories, uploads
+from db import settings, trajectories, uploads
 from frmc_app.workflows import uploading
 from frmc_core.readers import ReadOptions
 from tests.days import day_table, upload
@@ -16,6 +16,11 @@ def by_workers(monkeypatch):
 def submit(store, table, name="day.csv", author="ana", **options):
     data = table.to_csv(index=False, date_format=options.pop("date_format", None)).encode()
     return uploading.submit(store, [(name, data)], ReadOptions(**options), author)
+
+
+def save_mapping(store, name, options, headers=()):
+    with store.write() as session:
+        settings.save_mapping(session, name, options.to_json() | {"headers": list(headers)})
 
 
 def with_mode(seed, *, inverted=True):

@@ -13,18 +13,20 @@ from frmc_app.workflows import doubted_labels
 from frmc_app.workflows.batch import guarded
 from frmc_core.errors import FrmcError
 
+_ADVICE = (
+    "Retrain if a model learned from these. To take or leave a column, use **More → How it was read** in the library."
+)
+_FEW_LINES, _LONG_WARNING_PX = 3, 140
+
 
 def offer_check(store: Store) -> None:
     # These pages redraw themselves while they catch up with a check, so its result is kept until it is dismissed.
-    lost: list[str] = st.session_state.setdefault("labels-lost", [])
-    if lost:
+    findings: list[str] = st.session_state.setdefault("labels-findings", [])
+    if findings:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(
-                f"The column did not fit the drive, and is no longer used, in {plain(', '.join(lost))}. Retrain if a "
-                "model learned from it. If it does hold labels, take them again under **More → How it was read** in "
-                "the library."
-            )
-            st.button("Dismiss", key="dismiss-labels-lost", on_click=lost.clear)
+            with st.container(height=_LONG_WARNING_PX if len(findings) > _FEW_LINES else "content", border=False):
+                st.warning("  \n".join([_ADVICE, *map(plain, findings)]))
+            st.button("Dismiss", key="dismiss-labels-findings", on_click=findings.clear)
     # No new file is ever among these, so a session that has found none need not look again.
     if st.session_state.get("labels-checked"):
         return
@@ -44,7 +46,7 @@ def offer_check(store: Store) -> None:
         if isinstance(result, FrmcError):
             failures.append(plain(result))
         else:
-            lost += result
+            findings += result
     if not failures:
-        frame.done("The labels were checked." if lost else "All of these labels fit the drive.")
+        frame.done("The labels were checked." if findings else "All of these labels fit the drive.")
     place.error("  \n".join(["These files could not be checked:", *failures]))

@@ -26,16 +26,18 @@ def warning(file_count: int) -> str:
 
 @requires(Role.REVIEWER)
 def check(store: Store, upload_id: int, author: str) -> list[str]:
-    """Read a file again if its column does not fit the drive. Returns the trajectories that lost their labels."""
+    """Read a file again if its column does not fit the drive. Returns what people must know of its trajectories."""
     with store.read() as session:
         upload = uploads.get(session, upload_id)
         data, options = uploads.original(upload), ReadOptions.from_json(upload.options)
         taken = {row.upload_key: (row.report or {})["columns"] for row in trajectories.of_upload(session, upload_id)}
     readings = read_bytes(upload.name, data, options)
+    warnings = [f"{each.trajectory.name}: {warning}" for each in readings for warning in each.report.warnings]
     if any(taken.get(each.key, each.report.columns) != each.report.columns for each in readings):
         outcomes = rereading.read_again(store, upload_id, options, author)
-        return [outcome.name for outcome in outcomes if outcome.report.doubted_labels]
+        lost = [outcome.name for outcome in outcomes if outcome.report.doubted_labels]
+        return [*(f"{name}: The column did not fit the drive, and is no longer used." for name in lost), *warnings]
     with store.write() as session:
         for row in trajectories.of_upload(session, upload_id):
             row.report = {"doubted_labels": []} | (row.report or {})
-    return []
+    return warnings

@@ -156,12 +156,6 @@ class PreparedFile:
 
 
 @requires(Role.REVIEWER)
-def import_file(store: Store, name: str, data: bytes, options: ReadOptions, author: str) -> list[Outcome]:
-    """Read, clean, predict and store a file's trajectories. Raises `ReadError`, with the store unchanged."""
-    return store_file(store, prepare_file(store, name, data, options, author))
-
-
-@requires(Role.REVIEWER)
 def prepare_file(store: Store, name: str, data: bytes, options: ReadOptions, author: str) -> PreparedFile:
     """The slow part of an import, which changes nothing. A question names the saved mappings that could answer it."""
     try:

@@ -29,7 +29,9 @@ class SaveAs:
         # An answer can change the headers, as an encoding does.
         read = [list(reading.report.headers) for reading in readings]
         headers = self.headers if list(self.headers) in read else read[0]
-        _put(session, ColumnMapping.of(self.name, options.for_table(headers), headers))
+        settings.save_mapping(
+            session, self.name.strip(), options.for_table(headers).to_json() | {"headers": list(headers)}
+        )
 
 
 @requires(Role.VIEWER)
@@ -79,17 +81,7 @@ def offers_after_reading(store: Store, report: ReadReport, options: ReadOptions)
     return {name: offered for name, offered in found.items() if matters(offered.for_table(report.headers))}
 
 
-@requires(Role.REVIEWER)
-def save_mapping(store: Store, name: str, options: ReadOptions, headers: Sequence[str] = ()) -> None:
-    with store.write() as session:
-        _put(session, ColumnMapping.of(name, options, headers))
-
-
 @requires(Role.ADMIN)
 def delete_mapping(store: Store, name: str) -> None:
     with store.write() as session:
         settings.delete_mapping(session, name)
-
-
-def _put(session: Session, saved: ColumnMapping) -> None:
-    settings.save_mapping(session, saved.name.strip(), {k: v for k, v in saved.to_json().items() if k != "name"})

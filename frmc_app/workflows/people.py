@@ -79,15 +79,8 @@ def add(store: Store, addresses: str, role: Role, author: str) -> Added:
 
 
 @requires(Role.ADMIN)
-def put(store: Store, email: str, role: Role, author: str) -> None:
-    """Give someone a role, listing them if need be."""
-    with _changing(store) as session:
-        _give(session, _changeable(_checked(email)), role, author)
-
-
-@requires(Role.ADMIN)
 def change_role(store: Store, email: str, role: Role, author: str) -> None:
-    """Unlike `put`, this does not bring back someone whom another admin has just removed."""
+    """This does not bring back someone whom another admin has just removed."""
     with _changing(store) as session:
         if people.find(session, email := _changeable(email)) is None:
             raise FrmcError(f"{email} is no longer listed, so nothing was changed.")

@@ -22,8 +22,8 @@ pytestmark = pytest.mark.usefixtures("signing_in")
 
 @pytest.fixture
 def team(store):
-    people.put(store, RUI.email, Role.REVIEWER, "Ada")
-    people.put(store, VIC.email, Role.VIEWER, "Ada")
+    people.add(store, RUI.email, Role.REVIEWER, "Ada")
+    people.add(store, VIC.email, Role.VIEWER, "Ada")
     return store
 
 
@@ -61,7 +61,7 @@ def test_each_role_may_do_its_own_and_no_more(team):
     with acting_as(RUI):
         review_edits.save(team, day, identity.current_author(), [edit])
         with pytest.raises(Denied):
-            people.put(team, VIC.email, Role.ADMIN, "Rui")
+            people.change_role(team, VIC.email, Role.ADMIN, "Rui")
     with acting_as(ADA):
         assert [(each.email, each.role) for each in people.everyone(team)] == [
             ("ada@example.org", Role.ADMIN),
@@ -95,12 +95,12 @@ def test_a_sign_out_ends_that_sign_in_alone_and_outlasts_a_restart(team):
 
 
 def test_no_admin_locks_the_team_or_themselves_out(team):
-    people.put(team, RUI.email, Role.ADMIN, "Ada")
+    people.change_role(team, RUI.email, Role.ADMIN, "Ada")
     with acting_as(RUI):
         with pytest.raises(FrmcError, match="FRMC_ADMIN"):
             people.remove(team, ADA.email)
         with pytest.raises(FrmcError, match="another admin"):
-            people.put(team, RUI.email, Role.VIEWER, "Rui")
+            people.change_role(team, RUI.email, Role.VIEWER, "Rui")
 
 
 def test_the_configured_admin_is_one_only_while_configured(team, monkeypatch):

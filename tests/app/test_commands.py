@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 
 from frmc_app.cli import main
-from frmc_app.workflows import library, mappings, scoring
+from frmc_app.workflows import library, scoring
 from frmc_core.readers import ReadOptions
 from tests.days import day_table
+from tests.uploads import save_mapping
 
 COLUMNS = "trajectory,row,time,longitude,latitude,speed_mps,heading_deg,label,label_source,p_field,removed"
 BRIEFLY = ["--steps", "4", "--epochs", "2", "--no-augment"]
@@ -120,7 +121,7 @@ def test_a_saved_mapping_serves_the_commands(frmc, store):
     save(day_table(1).set_axis(["q1", "q2", "q3", "q4", "q5"], axis=1), "odd.csv")
     failed, printed = frmc("import", "odd.csv")
     assert failed and "--column" in printed
-    mappings.save_mapping(store, "odd", ReadOptions(columns={"time": "q1", "longitude": "q2"}))
+    save_mapping(store, "odd", ReadOptions(columns={"time": "q1", "longitude": "q2"}))
     assert frmc("import", "odd.csv", "--mapping", "odd", "--column", "latitude=q3")[0] is False
     assert library.table(store)["point_count"].tolist() == [len(day_table(1))]
 

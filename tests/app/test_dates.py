@@ -12,13 +12,13 @@ from pytest import approx
 from db.fields import stamps
 from db.store import open_store
 from frmc_app.cli import main
-from frmc_app.workflows import exporting, fields, importing, library, rereading
+from frmc_app.workflows import exporting, fields, library, rereading
 from frmc_core.period import Period, logged_days, record_days
 from frmc_core.readers import ReadOptions
 from frmc_core.trajectory import ROAD, Trajectory
 from tests.app.test_fields import add, csv
 from tests.core.fields.drives import drive, passes, road, whole, work
-from tests.days import correct, row_of, season
+from tests.days import correct, import_file, row_of, season
 from tests.first_format import first_format
 
 
@@ -39,7 +39,7 @@ def add_long_log(store):
     table = pd.concat(pd.read_csv(io.BytesIO(csv(day)), parse_dates=["time"]) for day in DAYS)
     table["time"] = table["time"].dt.tz_localize("Pacific/Auckland").dt.tz_convert("UTC")
     data = table.to_csv(index=False).encode()
-    return importing.import_file(store, "long.csv", data, ReadOptions(zone="Pacific/Auckland"), "Ana")[0].trajectory_id
+    return import_file(store, "long.csv", data, ReadOptions(zone="Pacific/Auckland"), "Ana")[0].trajectory_id
 
 
 def on(month, day):

@@ -19,14 +19,14 @@ from db.store import open_store
 from db.tables.reviews import Action
 from frmc_app.cli import main
 from frmc_app.commands.exporting import export as export_command
-from frmc_app.workflows import areas, exporting, importing, library, prediction, review_edits
+from frmc_app.workflows import areas, exporting, library, prediction, review_edits
 from frmc_core.cleaning import Thresholds
 from frmc_core.errors import FrmcError
 from frmc_core.labels import Mark
 from frmc_core.readers import ReadOptions, read_bytes
 from frmc_core.writers.layers import FORMATS
 from tests import review_day
-from tests.days import add_day, approve, correct, day_table, labels_of, points_of, row_of, season, upload
+from tests.days import add_day, approve, correct, day_table, import_file, labels_of, points_of, row_of, season, upload
 
 MARKUP = '=<script>alert("x")</script> & 田'
 MAPS = [name for name, each in FORMATS.items() if each.needs_shapes]
@@ -114,7 +114,7 @@ def test_points_import_again_without_the_predictions(shelf, file_format):
 @pytest.mark.parametrize("file_format", exporting.CONTENTS["training"].formats)
 def test_the_training_set_imports_again_without_loss(shelf, file_format, tmp_path):
     other = sqlite_store(tmp_path)
-    (outcome,) = importing.import_file(other, *download(shelf, None, "training", file_format), ReadOptions(), "bo")
+    (outcome,) = import_file(other, *download(shelf, None, "training", file_format), ReadOptions(), "bo")
     number = outcome.trajectory_id
     before = replace(points_of(shelf, 1), label=labels_of(shelf, 1).curated)
     for name, values in points_of(other, number).columns().items():

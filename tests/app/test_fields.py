@@ -12,7 +12,7 @@ import shapely
 from pytest import approx
 
 from frmc_app.cli import main
-from frmc_app.workflows import areas, fields, importing, library, review, review_view, surveys
+from frmc_app.workflows import areas, fields, library, review, review_view, surveys
 from frmc_core.errors import FrmcError
 from frmc_core.period import Period
 from frmc_core.readers import ReadOptions
@@ -21,7 +21,7 @@ from frmc_core.trajectory import ROAD, UNLABELLED
 from frmc_core.writers.layers import Layer, layer_bytes
 from tests import review_day
 from tests.core.fields.drives import box, degrees, drive, road, whole, work
-from tests.days import season
+from tests.days import import_file, season
 from tests.jobs import work_off
 
 # 2.4 ha, and beyond a road 1.2 ha.
@@ -113,8 +113,7 @@ def test_a_view_says_how_many_trajectories_it_has_not_got_to(store):
 def test_overlapping_copies_count_once_but_each_is_whole_alone(store):
     parts = DAY.take(slice(1500)), DAY.take(slice(600, None))
     first, second = (
-        importing.import_file(store, f"{k}.csv", csv(part), ReadOptions(), "")[0].trajectory_id
-        for k, part in enumerate(parts)
+        import_file(store, f"{k}.csv", csv(part), ReadOptions(), "")[0].trajectory_id for k, part in enumerate(parts)
     )
 
     def seconds(ids=None):

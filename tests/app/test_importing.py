@@ -11,7 +11,7 @@ from db.tables.base import Base
 from frmc_app.workflows import copies, demo, exporting, importing, library, rereading, training
 from frmc_core.labels import Source
 from frmc_core.readers import ReadError, ReadOptions
-from tests.days import add_day, correct, day_table, exported, labels_of, points_of, row_of, upload
+from tests.days import add_day, correct, day_table, exported, import_file, labels_of, points_of, row_of, upload
 
 
 def row_counts(store):
@@ -39,7 +39,7 @@ def test_a_file_is_stored_whole_with_its_original_and_a_prediction(store):
 def test_a_bad_file_leaves_the_store_unchanged(store, data):
     before = row_counts(store)
     with pytest.raises(ReadError, match=r"bad\.csv"):
-        importing.import_file(store, "bad.csv", data, ReadOptions(), "tester")
+        import_file(store, "bad.csv", data, ReadOptions(), "tester")
     assert row_counts(store) == before
 
 
@@ -170,7 +170,7 @@ def test_labels_stay_put_when_an_earlier_member_of_a_zip_becomes_readable(store)
     with zipfile.ZipFile(archive, "w") as members:
         members.writestr("a.csv", day_table(1).rename(columns={"latitude": "q"}).to_csv(index=False))
         members.writestr("b.csv", day_table(2).eval("q = latitude").to_csv(index=False))
-    (b,) = importing.import_file(store, "both.zip", archive.getvalue(), ReadOptions(), "tester")
+    (b,) = import_file(store, "both.zip", archive.getvalue(), ReadOptions(), "tester")
     correct(store, b.trajectory_id, slice(100, 110), 0)
     upload_id = row_of(store, b.trajectory_id).upload_id
     a, again = rereading.read_again(store, upload_id, ReadOptions(columns={"latitude": "q"}), "tester")

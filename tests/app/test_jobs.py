@@ -348,7 +348,7 @@ def test_the_foreground_does_all_parts_and_raises_a_failure(store):
 
 
 def test_a_reviewer_steers_only_their_own_uploads(store):
-    people.put(store, "ana@example.org", Role.REVIEWER, "admin")
+    people.add(store, "ana@example.org", Role.REVIEWER, "admin")
     own, others = (block_job.start(store, "Block", {}, author) for author in ("ana", "ben"))
     training = sum_job.start(store, "Sum", {}, "ana")
     with acting_as(Visitor("ana@example.org", "ana")):

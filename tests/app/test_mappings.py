@@ -3,15 +3,14 @@ from pathlib import Path
 import pytest
 
 from frmc_app.workflows import library, mappings, rereading, uploading
-from frmc_app.workflows.importing import import_file
 from frmc_app.workflows.mappings import SaveAs
 from frmc_core.errors import FrmcError
 from frmc_core.readers import ColumnMapping, ReadOptions, read_bytes
 from tests.app.test_commands import frmc, save  # noqa: F401
 from tests.core.readers.writers import csv, zipped
-from tests.days import day_table, row_of, upload
+from tests.days import day_table, import_file, row_of, upload
 from tests.jobs import work_off
-from tests.uploads import by_workers, submit  # noqa: F401
+from tests.uploads import by_workers, save_mapping, submit  # noqa: F401
 
 HEADERS = ["q1", "q2", "q3", "q4", "q5"]
 COLUMNS = {"time": "q1", "longitude": "q2", "latitude": "q3"}
@@ -30,7 +29,7 @@ def test_a_mapping_is_saved_only_when_its_file_has_been_read_and_then_with_every
         work_off(store)
         return asking, mappings.mapping(store, "Odd").for_table(HEADERS)
 
-    mappings.save_mapping(store, "Odd", GOOD)
+    save_mapping(store, "Odd", GOOD)
     submit(store, odd(1), date_format="%d/%m/%Y %H:%M:%S")
     work_off(store)
     assert answer(ReadOptions(columns=COLUMNS | {"time": "q4"}))[1] == GOOD
@@ -61,11 +60,11 @@ def test_a_failed_second_reading_saves_nothing_and_costs_no_member_of_a_zip(stor
 
 def test_only_mappings_that_fit_and_would_change_something_are_offered(store):
     usual = list(day_table(1))
-    mappings.save_mapping(store, "Odd", GOOD)
-    mappings.save_mapping(store, "Any file", ReadOptions(zone="UTC"))
-    mappings.save_mapping(store, "Dates", ReadOptions(day_first=True), usual)
-    mappings.save_mapping(store, "Shifted", ReadOptions(columns={"heading": "q5"}, datum="gcj02"), [*usual, "q5"])
-    mappings.save_mapping(store, "Fleet", ReadOptions(columns={"machine": "who"}), [*usual, "who"])
+    save_mapping(store, "Odd", GOOD)
+    save_mapping(store, "Any file", ReadOptions(zone="UTC"))
+    save_mapping(store, "Dates", ReadOptions(day_first=True), usual)
+    save_mapping(store, "Shifted", ReadOptions(columns={"heading": "q5"}, datum="gcj02"), [*usual, "q5"])
+    save_mapping(store, "Fleet", ReadOptions(columns={"machine": "who"}), [*usual, "who"])
     offers = mappings.offers(store, HEADERS, ReadOptions(datum="bd09"))
     assert {name: each.for_table(HEADERS).datum for name, each in offers.items()} == {"Odd": "bd09"}
     assert mappings.offers(store, HEADERS, offers["Odd"]) == {}
@@ -81,7 +80,7 @@ def test_a_name_that_cannot_be_stored_as_typed_is_refused(name):
 
 
 def test_the_command_names_a_mapping_that_fits_and_uses_it_on_those_files_alone(frmc, store):  # noqa: F811
-    mappings.save_mapping(store, "Odd", GOOD)
+    save_mapping(store, "Odd", GOOD)
     save(odd(1), "logs/odd.csv")
     save(day_table(2), "logs/usual.csv")
     assert "The saved mapping 'Odd' fits it." in frmc("import", Path("logs/odd.csv"))[1]
@@ -94,13 +93,13 @@ def test_the_command_names_a_mapping_that_fits_and_uses_it_on_those_files_alone(
 
 @pytest.mark.parametrize("command", [["evaluate", "--method", "decision-tree"], ["sweep", "--vary", "l=0.5"]])
 def test_scoring_commands_say_that_a_mapping_was_not_used(frmc, store, command):  # noqa: F811
-    mappings.save_mapping(store, "Odd", GOOD)
+    save_mapping(store, "Odd", GOOD)
     save(day_table(1, labelled=True), "usual.csv")
     assert "usual: The mapping 'Odd' was not used" in frmc(*command, "usual.csv", "--mapping", "Odd")[1]
 
 
 def test_an_offered_mapping_keeps_the_datum_and_zone_of_a_picked_one_that_names_no_columns(store):
-    mappings.save_mapping(store, "Odd", ReadOptions(columns=COLUMNS))
+    save_mapping(store, "Odd", ReadOptions(columns=COLUMNS))
     picked = ColumnMapping(name="China", datum="gcj02", zone="+08:00").picked()
     offered = mappings.offers(store, HEADERS, picked)["Odd"]
     readings = read_bytes("a.zip", zipped({"odd.csv": csv(odd(1)), "usual.csv": csv(day_table(2))}), offered)

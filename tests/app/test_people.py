@@ -52,7 +52,7 @@ def test_a_wrong_address_that_is_already_stored_can_be_changed_and_removed(store
 
 
 def test_the_page_says_who_kept_their_role_cuts_nothing_off_and_brings_nobody_back(store):
-    people.put(store, "ana@example.org", Role.VIEWER, "Ada")
+    people.add(store, "ana@example.org", Role.VIEWER, "Ada")
     page = AppTest.from_file(app_script().parent / "pages" / "people.py", default_timeout=120).run()
     page.radio[0].set_value(Role.ADMIN)
     page.text_area[0].set_value("ana@example.org" + " " * 29_973 + "bo@example.org")

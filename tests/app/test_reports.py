@@ -15,13 +15,13 @@ from frmc_app.access import Denied, Role, acting_as
 from frmc_app.cli import main
 from frmc_app.sign_in import Visitor
 from frmc_app.widgets import area_unit
-from frmc_app.workflows import exporting, fields, importing, library, people, training
+from frmc_app.workflows import exporting, fields, library, people, training
 from frmc_core.period import Period
 from frmc_core.readers import ReadOptions
 from frmc_core.trajectory import ROAD
 from tests.app.test_dates import day_at
 from tests.app.test_fields import DAY, EAST, add, correct, csv
-from tests.days import approve
+from tests.days import approve, import_file
 from tests.first_format import first_format
 from tests.team import signing_in  # noqa: F401
 
@@ -83,7 +83,7 @@ def test_the_library_marks_and_finds_what_is_left_out(store):
 
 def test_excluding_a_corrected_copy_from_training_moves_no_hectare(store):
     corrected, _ = (
-        importing.import_file(store, f"{k}.csv", csv(part), ReadOptions(), "")[0].trajectory_id
+        import_file(store, f"{k}.csv", csv(part), ReadOptions(), "")[0].trajectory_id
         for k, part in enumerate((DAY.take(slice(100, None)), DAY.take(slice(-10))))
     )
     correct(store, corrected, EAST[100:], ROAD)
@@ -118,8 +118,8 @@ def test_a_heading_owns_up_to_work_that_has_no_name_or_date(store):
 def test_a_persons_unit_is_their_own_and_only_an_admin_sets_the_default(store, tmp_path):
     add(store)
     ada, rui, vic = (Visitor(f"{name}@example.org", name) for name in ("ada", "rui", "vic"))
-    people.put(store, rui.email, Role.REVIEWER, "Ada")
-    people.put(store, vic.email, Role.VIEWER, "Ada")
+    people.add(store, rui.email, Role.REVIEWER, "Ada")
+    people.add(store, vic.email, Role.VIEWER, "Ada")
     with acting_as(rui), pytest.raises(Denied):
         fields.set_area_unit(store, "acres")
     with acting_as(vic):

@@ -124,7 +124,7 @@ def test_a_question_outlasts_a_change_of_name(store):
 
 @pytest.mark.usefixtures("signing_in", "by_workers")
 def test_with_sign_in_a_question_goes_by_the_address(store):
-    people.put(store, "rui@example.org", Role.REVIEWER, "Ada")
+    people.add(store, "rui@example.org", Role.REVIEWER, "Ada")
     with acting_as(Visitor("ada@example.org", "Ada")):
         job_ids = submit(store, day_table(1), author="Ada", date_format="%d/%m/%Y %H:%M:%S")
     work_off(store)

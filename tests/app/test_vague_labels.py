@@ -51,7 +51,10 @@ def test_stored_columns_stay_until_they_are_checked_and_then_only_if_they_fit(st
 
     found = doubted_labels.unchecked(store)
     assert found == [rereading.origin(store, each).upload_id for each in (wrong, right)]
-    assert [doubted_labels.check(store, each, "ana") for each in found] == [["wrong"], []]
+    assert [doubted_labels.check(store, each, "ana") for each in found] == [
+        ["wrong: The column did not fit the drive, and is no longer used."],
+        [],
+    ]
     assert labels_of(store, wrong).curated.tolist() == [1] * 10 + [-1] * (len(with_mode(1)) - 10)
     assert (row_of(store, right).labelled_count, row_of(store, right).points_version) == (len(with_mode(2)), 1)
     assert doubted_labels.unchecked(store) == []

@@ -8,7 +8,7 @@ from frmc_core.readers import ReadOptions
 from tests.browser.pages import button, choose, drop, go_to, see, settle, toasted
 from tests.core.readers.writers import csv, frame, point_files, zipped
 from tests.days import day_table, labels_of, row_of
-from tests.uploads import stored_unchecked, with_mode
+from tests.uploads import save_mapping, stored_unchecked, with_mode
 
 NEEDS_WORKER = False
 
@@ -35,7 +35,7 @@ def drop_bytes(page, files):
 
 def test_a_mapping_holds_every_answer_that_worked_is_offered_and_spares_other_files(page, server):
     before = ReadOptions(columns={"time": "Czas"})
-    mappings.save_mapping(server.store, "Odd", before)
+    save_mapping(server.store, "Odd", before)
     drop(page, {"odd-1.csv": odd(1)})
     see(page, "1 file not read")
     for label, header in {"Time, or date and time": "q1", "Longitude": "q2", "Latitude": "q3"}.items():
@@ -105,7 +105,7 @@ def test_a_doubted_column_is_asked_about_and_reading_again_sets_the_machine(page
         see(page, "The labels of 1 file in the library come from a column")
     assert row_of(server.store, stored).labelled_count == len(with_mode(13))
     button(page, "Check them against the drive").click()
-    see(page, "is no longer used, in earlier.")
+    see(page, "earlier: The column did not fit the drive")
     expect(page.get_by_text("The labels of 1 file")).to_have_count(0)
     assert row_of(server.store, stored).labelled_count == 0
 

@@ -22,9 +22,7 @@ from frmc_app.access import Role
 from frmc_app.workflows import (
     areas,
     fields,
-    importing,
     library,
-    mappings,
     people,
     prediction,
     quality,
@@ -42,9 +40,10 @@ from frmc_core.models import DEFAULT_METHOD
 from frmc_core.quality import Quality
 from frmc_core.readers import ReadOptions
 from frmc_core.writers.layers import Layer, layer_bytes
-from tests.days import BRIEF_TRAINING, approve, correct, day_table, season, upload
+from tests.days import BRIEF_TRAINING, approve, correct, day_table, import_file, season, upload
 from tests.jobs import work_off
 from tests.stores.contents import contents, predictions_of, row_counts
+from tests.uploads import save_mapping
 from tests.waiting import until
 
 KEPT = Path(__file__).parent
@@ -52,9 +51,9 @@ KEPT = Path(__file__).parent
 
 def fill(store):
     """Use every table as people would, and return the version of the network that was trained."""
-    people.put(store, "admin@example.org", Role.ADMIN, "tester")
-    people.put(store, "reviewer@example.org", Role.REVIEWER, "tester")
-    mappings.save_mapping(store, "Terminal 东", ReadOptions(columns={"time": "timestamp"}, zone="Europe/Paris"))
+    people.add(store, "admin@example.org", Role.ADMIN, "tester")
+    people.add(store, "reviewer@example.org", Role.REVIEWER, "tester")
+    save_mapping(store, "Terminal 东", ReadOptions(columns={"time": "timestamp"}, zone="Europe/Paris"))
     prediction.set_default_thresholds(store, Thresholds(max_speed_kmh=70))
     first, second, third = _add_days(store)
     _review(store, first, second, third)
@@ -86,7 +85,7 @@ def _add_days(store):
     with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
         archive.writestr("log.csv", table.to_csv(index=False))
         archive.writestr("boundary.geojson", layer_bytes(boundary, "geojson"))
-    added = importing.import_file(store, "day-1.zip", data.getvalue(), ReadOptions(zone="Europe/Paris"), "reviewer")
+    added = import_file(store, "day-1.zip", data.getvalue(), ReadOptions(zone="Europe/Paris"), "reviewer")
     added += upload(store, day_table(2)[:300], "day-2.csv")
     added += upload(store, day_table(3, labelled=True), "day-3.csv")
     upload(store, day_table(2)[280:330], "overlapping.csv")
