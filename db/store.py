@@ -5,7 +5,7 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
@@ -20,6 +20,8 @@ from db.tables.base import standard_json
 __all__ = ["Store", "StoreError", "open_store"]
 
 _SQLITE_WAIT_S = 60
+# Writers are held up while a checkpoint waits for readers.
+_CHECKPOINT_WAIT_S = 5
 # Left to the system, a server that has vanished is waited for from minutes to hours. The URL can say otherwise.
 _POSTGRES_PATIENCE = {
     "connect_timeout": "10",
@@ -79,6 +81,18 @@ class Store:
             finally:
                 connection.invalidate()  # It must not go back to the pool with its foreign keys off.
 
+    def upgrade_backups(self) -> list[Path]:
+        """The backups that upgrades have left beside a SQLite database."""
+        if self.url.get_backend_name() != "sqlite":
+            return []
+        return [path for revision in migrations.known() if (path := _upgrade_backup(self.url, revision)).is_file()]
+
+    def empty_write_ahead_log(self) -> None:
+        """Until then, SQLite's file and its log keep what has been erased. A long reader puts it off."""
+        if self.url.get_backend_name() == "sqlite":
+            with closing(sqlite3.connect(str(self.url.database), timeout=_CHECKPOINT_WAIT_S)) as connection:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     @contextmanager
     def _explaining(self) -> Iterator[None]:
         try:
@@ -111,8 +125,12 @@ def _migrate(store: Store, connection: Connection) -> None:
     if revision not in (None, migrations.known()[0]) and connection.dialect.name == "sqlite":
         from db.backup import write_backup
 
-        write_backup(connection, Path(f"{store.url.database}.format-{revision}.backup"))
+        write_backup(connection, _upgrade_backup(store.url, str(revision)))
     migrations.upgrade(connection)
+
+
+def _upgrade_backup(url: URL, revision: str) -> Path:
+    return Path(f"{url.database}.format-{revision}.backup")
 
 
 def _parse(url: str) -> URL:

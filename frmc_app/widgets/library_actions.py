@@ -8,7 +8,7 @@ from frmc_app.identity import current_author
 from frmc_app.widgets import exports, frame, reading
 from frmc_app.widgets.library import Listing, listing
 from frmc_app.widgets.text import counted, plain
-from frmc_app.workflows import demo, library, quality
+from frmc_app.workflows import demo, library, quality, safekeeping
 from frmc_core.errors import FrmcError
 from frmc_core.quality.ratings import Quality
 
@@ -74,8 +74,15 @@ def bin_dialog(store: Store) -> None:
                     f"Other trajectories came from {plain(', '.join(kept[:3]))}{' and more' * (len(kept) > 3)} too. "
                     "Such a file stays, with all its records, until those are erased as well."
                 )
+            if backups := safekeeping.upgrade_backups(store):
+                st.warning(
+                    "What was in the library before an upgrade is also in the backup that was made then. "
+                    "Without that file, you cannot go back to the earlier release."
+                )
+            unwanted = [name for name in backups if st.checkbox(f"Delete {plain(name)} too")]
             # The key ties the click to the very trajectories that the question was about.
             if st.button("Erase for good", type="primary", key=f"erase-{hash(tuple(ids))}"):
+                safekeeping.delete_upgrade_backups(store, unwanted)
                 frame.done(f"{counted(library.erase(store, ids), 'trajectory')} erased.")
 
 

@@ -211,7 +211,10 @@ def set_deleted(store: Store, ids: Sequence[int], deleted: bool) -> None:
 def erase(store: Store, ids: Sequence[int]) -> int:
     """Remove those that are still in the bin for good: points, labels, history and original file. Returns how many."""
     with store.write() as session:
-        return erasing.erase(session, [row for row in trajectories.several(session, ids) if row.deleted_at is not None])
+        binned = [row for row in trajectories.several(session, ids) if row.deleted_at is not None]
+        count = erasing.erase(session, binned)
+    store.empty_write_ahead_log()
+    return count
 
 
 @requires(Role.ADMIN)

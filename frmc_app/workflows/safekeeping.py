@@ -1,5 +1,6 @@
 """Backing the store up, and restoring it."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from db import backup, restore
@@ -32,3 +33,19 @@ def back_up(store: Store, path: Path, on_progress: backup.OnProgress = lambda *_
 def bring_back(store: Store, path: Path, on_progress: backup.OnProgress = lambda *_: None) -> dict[str, int]:
     """Fill an empty store from a backup of this release or an earlier one, and return each table's number of rows."""
     return restore.restore(store, path, on_progress)
+
+
+@requires(Role.ADMIN)
+def upgrade_backups(store: Store) -> list[str]:
+    """The names of the backups that upgrades have left, which keep whatever has been erased since."""
+    return [path.name for path in store.upgrade_backups()]
+
+
+@requires(Role.ADMIN)
+def delete_upgrade_backups(store: Store, names: Collection[str]) -> None:
+    for path in store.upgrade_backups():
+        if path.name in names:
+            try:
+                path.unlink(missing_ok=True)
+            except OSError as error:
+                raise FrmcError(f"{path.name} cannot be deleted ({error.strerror}).") from None

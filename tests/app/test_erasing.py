@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import select
 
 from db import jobs
+from db.store import open_store
 from db.tables.jobs import JobFileRow, JobRow
 from db.tables.models import RunInputRow
 from db.tables.trajectories import TrajectoryRow
@@ -173,3 +174,16 @@ def test_erased_records_stay_out_however_the_file_is_split_and_its_rows_are_numb
     # The first member becomes readable, which moves the rows of the second.
     readable = ColumnMapping(name="Odd", columns={"time": "q1", "longitude": "q2", "latitude": "q3"}).picked()
     assert longitudes(readable) == longitudes(readable) == [odd["q2"].tolist(), kept["longitude"].tolist()]
+
+
+def test_erased_bytes_leave_the_files_of_sqlite_at_once(tmp_path):
+    store = open_store(f"sqlite:///{tmp_path / 'frmc.sqlite'}")
+    (gone,) = upload(store, day_table(1), "Meadow-of-Anselm.csv")
+
+    def holding():
+        return [path.name for path in tmp_path.glob("frmc.sqlite*") if b"Meadow-of-Anselm" in path.read_bytes()]
+
+    assert holding()
+    erase(store, gone.trajectory_id)
+    assert holding() == []
+    store.engine.dispose()

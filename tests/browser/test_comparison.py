@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import pandas as pd
 from playwright.sync_api import expect
@@ -43,6 +44,8 @@ def test_two_methods_are_ticked_compared_and_downloaded(page, server):
 
 def test_a_trajectory_is_rated_then_deleted_and_erased(page, server):
     day, _ = add_day(server.store, 77), add_day(server.store, 78)
+    backup = Path(f"{server.store.url.database}.format-0001.backup")
+    backup.write_bytes(b"")
     page.goto(server.url)
     page.get_by_placeholder("Search").fill("day-77")
     see(page, "1 of ")
@@ -59,6 +62,10 @@ def test_a_trajectory_is_rated_then_deleted_and_erased(page, server):
     button(page, "Move to the bin").click()
     button(page, "Bin (1)").click()
     button(page, "Empty the bin").click()
+    page.get_by_text(f"Delete {backup.name} too").click()
+    settle(page)
+    assert backup.exists()
     button(page, "Erase for good").click()
     toasted(page, "1 trajectory erased")
+    assert not backup.exists()
     assert library.table(server.store, deleted=True).empty
