@@ -29,7 +29,7 @@ season = view.season
 with head:
     summary = st.container(width="stretch")
     if st.button("Widths", icon=":material/width:"):
-        widths.dialog(store, view, fields.widths(store))
+        widths.dialog(store, view)
     if may(Role.REVIEWER) and st.button("Boundaries", icon=":material/upload:"):
         dialogs.boundaries(store)
     if may(Role.REVIEWER) and st.button("Zones", icon=":material/block:"):
@@ -53,7 +53,7 @@ if not season.days:
 on_map, by_field, by_visit, by_day = st.tabs(["Map", "Figures", "Visits", "Days"], key="fields-tab", on_change="rerun")
 if on_map.open:
     with on_map:
-        atlas.show(store, season, unit, height=HEIGHT)
+        atlas.show(store, view, unit, height=HEIGHT)
 elif by_field.open:
     with by_field:
         figures.table(fields_table(season, unit).drop(columns="geometry"), height=HEIGHT)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from db.store import Store
 from frmc_app.access import Role, current_actor, may
-from frmc_app.identity import current_author, system_user
+from frmc_app.identity import current_author
 from frmc_app.sign_in import Visitor
 from frmc_app.workflows import fields
 from frmc_core.fields.results import AREA_UNITS_PER_HA
@@ -20,7 +20,7 @@ def own_picker(store: Store) -> str:
 
 def default_picker(store: Store) -> None:
     st.subheader("Default unit of area", anchor=False)
-    st.caption("For `frmc export`, and for everyone who has not chosen a unit of their own on the Fields page.")
+    st.caption("For everyone who has not chosen a unit of their own on the Fields page.")
     _picker(store, "", "Default unit of area", disabled=not may(Role.ADMIN))
 
 
@@ -43,6 +43,4 @@ def _picker(store: Store, person: str, label: str, *, disabled: bool = False) ->
 
 def _person() -> str:
     """Without sign-in, a typed name tells people apart. Whoever has typed none is the one who runs the commands."""
-    if isinstance(actor := current_actor(), Visitor):
-        return actor.email
-    return "" if (name := current_author()) == system_user() else name
+    return actor.email if isinstance(actor := current_actor(), Visitor) else current_author()

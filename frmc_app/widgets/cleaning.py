@@ -80,9 +80,13 @@ def apply_buttons(store: Store, trajectory_id: int, thresholds: Thresholds, open
 
 
 def undo_button(store: Store) -> None:
-    offered = may(Role.REVIEWER) and workflow.changes(store)
-    if offered and st.button("Undo a change to many", type="tertiary", icon=":material/history:"):
-        _undo_dialog(store)
+    offered, key = may(Role.REVIEWER) and workflow.changes(store), "undo-thresholds"
+    if not offered:
+        # The button was pressed in a tab that still showed it.
+        if st.session_state.get(key):
+            st.info(workflow.GONE)
+    elif st.button("Undo a change to many", type="tertiary", icon=":material/history:", key=key):
+        _undo_dialog(store, offered)
 
 
 def _goes_ahead(store: Store, ids: Sequence[int], thresholds: Thresholds, *, pressed: bool, key: str) -> bool:
@@ -147,9 +151,10 @@ def _default_dialog(store: Store, trajectory_id: int, thresholds: Thresholds) ->
 
 
 @st.dialog("Undo a change to many", width="medium")
-def _undo_dialog(store: Store) -> None:
+def _undo_dialog(store: Store, offered: Sequence[workflow.Change]) -> None:
+    """`offered` stays as it was when the dialog opened: a click on a button that is not drawn again is lost."""
     st.write("Each trajectory gets back the thresholds that it had. One that has been given others since keeps those.")
-    for change in workflow.changes(store):
+    for change in offered:
         of_default = workflow.DEFAULT in change.before
         what = "Made the default" if of_default else f"Applied to {counted(change.count, 'trajectory')}"
         values = " · ".join(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -10,14 +11,14 @@ from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 from sqlalchemy.orm import Session
 
-from db import fields
+from db import fields, settings
 from db.fields import AreaKind
 from db.store import Store
 from db.tables.fields import AreaChangeRow
 from frmc_app.access import Role, requires
 from frmc_app.workflows import surveys
 from frmc_core.errors import FrmcError
-from frmc_core.fields.parcels import Parcel, current, merging, splitting
+from frmc_core.fields.parcels import Parcel, current, merging, same_ground, splitting
 from frmc_core.fields.plane import unwrapped, unwrapped_shape
 from frmc_core.fields.results import Field
 from frmc_core.geometry import Floats
@@ -31,6 +32,17 @@ Named = tuple[tuple[str, bytes], ...]
 LONGEST_NAME = 200
 MOST_BOUNDARIES, MOST_ZONES = 20_000, 500
 _NEAR_DEG = 0.002
+
+
+class Ground(NamedTuple):
+    """What gives fields their names and parts them: known boundaries, and people's names, merges and splits."""
+
+    known: Named
+    edits: Named
+
+
+class FieldChanged(FrmcError):
+    """Someone has changed a field that was about to be named, merged or split."""
 
 
 def shapes(session: Session, kind: AreaKind) -> Named:
@@ -81,6 +93,12 @@ def boundaries(store: Store) -> list[Parcel]:
 
 
 @requires(Role.VIEWER)
+def named_ground(store: Store) -> Ground:
+    with store.read() as session:
+        return _ground(session)
+
+
+@requires(Role.VIEWER)
 def zones(store: Store) -> tuple[Parcel, ...]:
     with store.read() as session:
         return parcels(shapes(session, AreaKind.ZONE))
@@ -119,17 +137,17 @@ def add_zone(store: Store, name: str, outline: BaseGeometry, author: str) -> Non
 
 
 @requires(Role.REVIEWER)
-def name_fields(store: Store, chosen: Sequence[Field], name: str, author: str) -> None:
-    """Name a field, or merge several under one name."""
+def name_fields(store: Store, chosen: Sequence[Field], name: str, author: str, seen: Ground | None = None) -> None:
+    """Name a field, or merge several under one name. Raises `FieldChanged` if the ground is not as it was `seen`."""
     name, old = _checked(name), ", ".join(field.name for field in chosen)
     text = f"Merged {old} into {name}" if len(chosen) > 1 else f"Renamed {old} to {name}"
-    _add(store, AreaKind.EDIT, text, author, merging(chosen, name))
+    _add(store, AreaKind.EDIT, text, author, merging(chosen, name), seen)
 
 
 @requires(Role.REVIEWER)
-def split_field(store: Store, field: Field, line: Floats, author: str) -> None:
-    """Split a field along a line of longitudes and latitudes."""
-    _add(store, AreaKind.EDIT, f"Split {field.name}", author, splitting(field, line))
+def split_field(store: Store, field: Field, line: Floats, author: str, seen: Ground | None = None) -> None:
+    """Split a field along a line of longitudes and latitudes. `seen` is as for `name_fields`."""
+    _add(store, AreaKind.EDIT, f"Split {field.name}", author, splitting(field, line), seen)
 
 
 @requires(Role.REVIEWER)
@@ -152,8 +170,25 @@ def _checked(name: str) -> str:
     return name
 
 
-def _add(store: Store, kind: AreaKind, text: str, author: str, added: Sequence[Parcel]) -> None:
+def _ground(session: Session) -> Ground:
+    return Ground(known_shapes(session), shapes(session, AreaKind.EDIT))
+
+
+def _refuse_if_changed(session: Session, seen: Ground, added: Sequence[Parcel]) -> None:
+    settings.lock(session, "lock:areas")
+    now = _ground(session)
+    unseen = parcels(tuple({*seen.known, *seen.edits} ^ {*now.known, *now.edits}))
+    theirs, ours = (np.array([each.outline for each in listed], dtype=object) for listed in (unseen, added))
+    if same_ground(theirs[:, None], ours).any():
+        raise FieldChanged("Nothing was saved, as this field has been changed meanwhile. Check it, then try again.")
+
+
+def _add(
+    store: Store, kind: AreaKind, text: str, author: str, added: Sequence[Parcel], seen: Ground | None = None
+) -> None:
     with store.write() as session:
+        if seen is not None:
+            _refuse_if_changed(session, seen, added)
         fields.add_change(session, kind, text, author, ((each.name, each.outline.wkb) for each in added))
     if kind == AreaKind.ZONE:
         surveys.request_refresh(store)

@@ -13,6 +13,7 @@ from db import curated, library
 from db.fields import subjects
 from db.store import Store
 from frmc_app.access import Role, requires
+from frmc_app.identity import system_user
 from frmc_app.workflows import fields, prediction, provenance
 from frmc_app.workflows.selection import Selection, select
 from frmc_core.errors import FrmcError
@@ -67,7 +68,7 @@ class Request:
         what: a key of `CONTENTS`.
         file_format: as `format_named` takes it; empty for the content's first.
         plain: of points, only the columns that `frmc classify` writes; of the training set, none of the file's own.
-        unit: of areas; empty for the default.
+        unit: of areas; empty for that of whoever runs the commands.
     """
 
     what: str = "points"
@@ -169,10 +170,11 @@ def _selection(session: Session, request: Request, source: Source) -> Selection:
         return source.selection
     if isinstance(source, library.Filter):
         ids: Sequence[int] = library.ids(session, replace(source, period=ALWAYS))
-        period, picked = source.period, any(source.chosen.get(column) for column in ("id", "name"))
+        period, picked, named = source.period, bool(source.chosen.get("id")), bool(source.chosen.get("name"))
     else:
-        ids, period, picked = source, ALWAYS, True
-    return select(session, subjects(session, ids), period, picked=picked, for_reports=request.what not in FROM_POINTS)
+        ids, period, picked, named = source, ALWAYS, True, False
+    for_reports = request.what not in FROM_POINTS
+    return select(session, subjects(session, ids), period, picked=picked, named=named, for_reports=for_reports)
 
 
 def _lack(selection: Selection) -> str:
@@ -232,7 +234,7 @@ def _write_together(
         layer = segments.together(list(each_ones_segments()))
     else:
         season = season or fields.selected_season(store, selection)
-        unit = request.unit or fields.area_unit(store)
+        unit = request.unit or fields.area_unit(store, system_user())
         if request.what == "report":
             tracks = Tracks()
             for each in each_ones_segments():

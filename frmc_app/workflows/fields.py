@@ -8,11 +8,12 @@ from functools import lru_cache, partial
 import numpy as np
 
 from db import fields, predictions, settings, trajectories
-from db.fields import AreaKind, Subject
+from db.fields import Subject
 from db.store import Store
 from frmc_app.access import Role, demand, requires
 from frmc_app.workflows import areas, prediction, review, surveys
 from frmc_app.workflows.selection import Selection, select
+from frmc_core.errors import FrmcError
 from frmc_core.fields.lone_passes import LonePasses
 from frmc_core.fields.packing import unpack
 from frmc_core.fields.plane import unwrapped
@@ -29,6 +30,15 @@ _MOST_SEARCHED, _YARD_DEG = 300, 0.0015
 _SETTING = "fields"
 
 WidthKey = tuple[str, str] | int
+Widths = Mapping[WidthKey, float | None]
+
+
+class WidthsChanged(FrmcError):
+    """Someone has `stored` other widths where a form was about to save."""
+
+    def __init__(self, stored: Widths) -> None:
+        super().__init__("Nothing was saved, as this has been changed meanwhile.")
+        self.stored = stored
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,11 +56,13 @@ class View:
 
     Attributes:
         waiting: how many trajectories are missing from it, or in it as they were before a change.
+        ground: the known boundaries and the edits that it was made with.
     """
 
     season: Season
     selection: Selection
     waiting: int
+    ground: areas.Ground
 
 
 @dataclass(frozen=True)
@@ -88,7 +100,7 @@ def selected_season(store: Store, selection: Selection) -> Season:
             subjects = fields.subjects(session, ids)
         return _renewed(store, subjects, deadline=float("inf"))
 
-    return _season_of(store, _wanted(store, selection, renewed), selection.period)
+    return _joined(store, _wanted(store, selection, renewed), areas.named_ground(store), selection.period)
 
 
 @requires(Role.VIEWER)
@@ -96,7 +108,8 @@ def view(store: Store, choice: Choice, patience_s: float) -> View:
     """The chosen season, after surveying what has changed for about so long at most."""
     selection = _chosen(store, choice)
     wanted = _wanted(store, selection, partial(_renewed, store, deadline=time.monotonic() + patience_s))
-    return View(_season_of(store, wanted, selection.period), selection, wanted.waiting)
+    ground = areas.named_ground(store)
+    return View(_joined(store, wanted, ground, selection.period), selection, wanted.waiting, ground)
 
 
 @requires(Role.VIEWER)
@@ -161,10 +174,18 @@ def widths(store: Store) -> dict[WidthKey, float]:
 
 
 @requires(Role.REVIEWER)
-def set_widths(store: Store, changed: Mapping[WidthKey, float | None]) -> None:
-    """Save some of `widths`. None goes back to the file's width or the spacing of the passes."""
+def set_widths(store: Store, changed: Widths, seen: Widths | None = None) -> None:
+    """Save some of `widths`. None goes back to the file's width or the spacing of the passes.
+
+    With the widths that were `seen`, it raises `WidthsChanged` rather than replace others.
+    """
     with store.write() as session:
         settings.lock(session, _SETTING)
+        if seen is not None:
+            stored = fields.widths(session)
+            unseen = {key: stored.get(key) for key in changed if stored.get(key) not in (seen.get(key), changed[key])}
+            if unseen:
+                raise WidthsChanged(unseen)
         for key, width_m in changed.items():
             if width_m is not None:
                 check_width(width_m)
@@ -215,20 +236,14 @@ def _renewed(store: Store, subjects: Sequence[Subject], deadline: float) -> list
         return surveys.needs(session, fields.subjects(session, [each.id for each in subjects]))
 
 
-def _season_of(store: Store, wanted: _Wanted, period: Period) -> Season:
-    with store.read() as session:
-        known, edits = areas.known_shapes(session), areas.shapes(session, AreaKind.EDIT)
-    return _joined(store, wanted, known, edits, period)
-
-
 @lru_cache(maxsize=4)
-def _joined(store: Store, wanted: _Wanted, known: areas.Named, edits: areas.Named, period: Period) -> Season:
+def _joined(store: Store, wanted: _Wanted, ground: areas.Ground, period: Period) -> Season:
     surveyed = _surveyed(store, wanted.joined)
     if wanted.others:
         passes = _lone_passes(store, wanted.joined, period)
         surveyed += [(origin, passes.under(survey)) for origin, survey in _surveyed(store, wanted.others)]
     surveyed.sort(key=lambda pair: pair[0].key)
-    return season_of(surveyed, known=areas.parcels(known), edits=areas.parcels(edits), period=period)
+    return season_of(surveyed, known=areas.parcels(ground.known), edits=areas.parcels(ground.edits), period=period)
 
 
 @lru_cache(maxsize=4)

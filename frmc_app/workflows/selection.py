@@ -42,19 +42,27 @@ class Selection:
 
 
 def select(
-    session: Session, candidates: Sequence[Subject], period: Period, *, picked: bool = False, for_reports: bool = True
+    session: Session,
+    candidates: Sequence[Subject],
+    period: Period,
+    *,
+    picked: bool = False,
+    named: bool = False,
+    for_reports: bool = True,
 ) -> Selection:
     """Narrow the candidates to a period. Demo days count only where no others are in it.
 
     Args:
-        picked: whether a person named each one. If all of them are left out of reports, they are what was asked for.
+        picked: whether a person ticked each one. If all of them are left out of reports, they are what was asked for.
+        named: whether a person typed the name of each one. Then all count, demo days too.
         for_reports: False also takes those that are left out of reports.
     """
     within = _logged_in(session, candidates, period)
-    demo = bool(within) and all(each.demo for each in within)
-    candidates, within = ([each for each in listed if each.demo == demo] for listed in (candidates, within))
+    if not named:
+        demo = bool(within) and all(each.demo for each in within)
+        candidates, within = ([each for each in listed if each.demo == demo] for listed in (candidates, within))
     found = len(within)
-    if for_reports and (not picked or any(each.in_reports for each in candidates)):
+    if for_reports and not named and (not picked or any(each.in_reports for each in candidates)):
         candidates, within = ([each for each in listed if each.in_reports] for listed in (candidates, within))
     joined = _logged_in(session, candidates, period.widened(RESUMED_WITHIN.days + 1)) if within else []
     ids = {each.id for each in joined}

@@ -14,6 +14,8 @@ from frmc_core.errors import FrmcError
 
 __all__ = ["DEFAULT", "Change"]
 
+GONE = "That change has been undone or replaced meanwhile, so nothing was changed."
+
 
 @dataclass(frozen=True)
 class Loss:
@@ -67,7 +69,7 @@ def undo(store: Store, change: Change) -> set[str]:
         threshold_changes.lock(session)
         before = threshold_changes.take(session, change.key)
         if before is None:
-            raise FrmcError("That change has been undone or replaced meanwhile, so nothing was changed.")
+            raise FrmcError(GONE)
         restored = before.keys() & {DEFAULT}
         if restored:
             settings.put(session, prediction.DEFAULT_KEY, before.pop(DEFAULT) or {})

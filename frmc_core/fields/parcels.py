@@ -39,7 +39,7 @@ def current(parcels: Sequence[Parcel]) -> list[Parcel]:
     kept = np.array(sorted(latest.values()), dtype=np.intp)
     earlier, later = shapely.STRtree(shapes[kept]).query(shapes[kept], predicate="intersects")
     earlier, later = kept[earlier[earlier < later]], kept[later[earlier < later]]
-    replaced = earlier[_same_ground(shapes[earlier], shapes[later])]
+    replaced = earlier[same_ground(shapes[earlier], shapes[later])]
     return [parcels[k] for k in np.setdiff1d(kept, replaced)]
 
 
@@ -74,7 +74,7 @@ def settled(plots: list[Plot], parcels: Sequence[Parcel], *, known: bool) -> lis
         return plots
     grounds, shapes = (np.array([each.outline for each in listed]) for listed in (plots, parcels))
     plot_of, parcel_of = shapely.STRtree(shapes).query(grounds, predicate="intersects")
-    same = _same_ground(grounds[plot_of], shapes[parcel_of])
+    same = same_ground(grounds[plot_of], shapes[parcel_of])
     free, shares = [], dict[int, list[Plot]]()
     for k, plot in enumerate(plots):
         on = parcel_of[same & (plot_of == k)].tolist()
@@ -88,7 +88,7 @@ def settled(plots: list[Plot], parcels: Sequence[Parcel], *, known: bool) -> lis
     return [plot for plot in free if plot.work]
 
 
-def _same_ground(a: Shapes, b: Shapes) -> np.typing.NDArray[np.bool_]:
+def same_ground(a: Shapes, b: Shapes) -> np.typing.NDArray[np.bool_]:
     least = _SAME_GROUND * np.minimum(shapely.area(a), shapely.area(b))
     return np.asarray(shapely.area(shapely.intersection(a, b)) > least, dtype=bool)
 

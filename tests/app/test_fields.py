@@ -233,3 +233,18 @@ def test_the_command_refuses_before_it_works(frmc, tmp_path, arguments, cause):
 def test_real_logs_give_their_known_areas(frmc, shared_data):
     assert not frmc(str(shared_data / "logs" / "deere_harvest_shapefile.zip"), "--out", "f.csv")[0]
     assert pd.read_csv("f.csv")["covered_ha"].sum() == approx(10.19, rel=0.05)
+
+
+def test_a_field_is_not_named_or_split_over_a_change_that_was_not_seen(store):
+    add(store)
+    seen = fields.view(store, fields.Choice(), patience_s=600)
+    west, east = seen.season.fields
+    areas.name_fields(store, [west], "Theirs", "Bo")
+    with pytest.raises(areas.FieldChanged):
+        areas.split_field(store, west, degrees([(60, 10), (60, 190)]), "Ana", seen.ground)
+    areas.name_fields(store, [east], "Mine", "Ana", seen.ground)
+    seen = fields.view(store, fields.Choice(), patience_s=600)
+    areas.set_undone(store, areas.changes(store)[-1].id, True)
+    with pytest.raises(areas.FieldChanged):
+        areas.name_fields(store, seen.season.fields, "Both", "Ana", seen.ground)
+    assert list(hectares(store)) == ["Field 1", "Mine"]

@@ -60,9 +60,22 @@ def test_an_agronomist_names_a_field_by_its_boundary_splits_it_and_takes_that_ba
 
     see(page, "3 fields, 3.")
     settle(page)
+    button(page, "Rename").click()
+    page.get_by_role("dialog").get_by_label("Name").fill("Mine")
+    settle(page)
+    halves = [field for field in season(server.store, [number]).fields if "West" in field.name]
+    areas.name_fields(server.store, halves, "Theirs", "Bo")
+    page.get_by_role("dialog").get_by_role("button", name="Rename").click()
+    toasted(page, "Nothing was saved")
+    expect(page.get_by_role("heading", name="Theirs")).to_be_visible()
+    assert names(server.store, number) == ["Field 1", "Theirs"]
+    settle(page)
     page.get_by_role("tab", name="Days").click()
     expect(page.locator(".js-plotly-plot").first).to_contain_text("<b>Tractor</b>")
     button(page, "Changes").click()
+    page.get_by_role("dialog").get_by_role("button", name="Undo").first.click()
+    until(lambda: len(names(server.store, number)) == 3)
+    expect(page.get_by_role("dialog").get_by_role("button", name="Undo")).to_have_count(2)
     page.get_by_role("dialog").get_by_role("button", name="Undo").first.click()
     until(lambda: names(server.store, number) == ["*West*", "Field 1"])
 
@@ -114,9 +127,13 @@ def test_a_width_is_stored_as_it_was_typed_or_refused_by_name(page, server):
     save("7 m")
     see(page, "“7 m” is not a number")
     assert ("Sprayer", "") not in fields.widths(server.store)
-    # Somebody else saves another row meanwhile.
-    fields.set_widths(server.store, {number: 6.0})
+    # Somebody else saves this row and another meanwhile.
+    fields.set_widths(server.store, {("Sprayer", ""): 3.0, number: 6.0})
     save("7,456")
+    see(page, "Sprayer, Any operation is now 3 m. Save again to replace that.")
+    assert fields.widths(server.store)["Sprayer", ""] == 3.0
+    settle(page)
+    button(page, "Save").click()
     toasted(page, "1 width saved.")
     assert fields.widths(server.store) == {("Sprayer", ""): 7.456, number: 6.0}
 
@@ -146,8 +163,8 @@ def test_both_pages_export_the_chosen_dates_in_each_persons_own_unit(new_page, s
     add_long_log(server.store)
     library.set_in_reports(server.store, [add(server.store, day_at("2024-06-01T15:00", 5_000))], False)
     ana, bo = new_page(), new_page()
-    for page, name in ((ana, "Ana"), (bo, "Bo")):
-        page.context.add_cookies([{"name": "frmc_author", "value": name, "url": server.url}])
+    # Ana has typed no name.
+    bo.context.add_cookies([{"name": "frmc_author", "value": "Bo", "url": server.url}])
 
     ana.goto(f"{server.url}/fields")
     see(ana, "without 1 trajectory left out of reports")

@@ -132,7 +132,18 @@ def test_thresholds_that_keep_no_point_ask_first_and_a_change_to_many_is_undone_
     assert library.opened(store, fast).thresholds == Thresholds(scatter_step_m=5.0)
 
     page.reload()
+    stale, staler = page.context.new_page(), page.context.new_page()
+    for tab in (stale, staler):
+        tab.goto(page.url)
+        see(tab, "Undo a change to many")
+        settle(tab)
+    button(stale, "Undo a change to many").click()
+    see(stale, "Applied to")
     button(page, "Undo a change to many").click()
     dialog.get_by_role("button", name="Undo", exact=True).click()
     toasted(page, "Undone for")
     assert (library.opened(store, slow).own_thresholds, library.opened(store, fast).thresholds) == (False, special)
+    exactly(stale, "Undo").click()
+    see(stale, "has been undone or replaced meanwhile")
+    button(staler, "Undo a change to many").click()
+    see(staler, "has been undone or replaced meanwhile")

@@ -22,7 +22,8 @@ _KEY = (("Reviewed", palette.FIELD, 0.7), ("Unreviewed", palette.FIELD, 0.25), (
 
 
 @st.fragment
-def show(store: Store, season: Season, unit: str, *, height: int) -> None:
+def show(store: Store, view: fields.View, unit: str, *, height: int) -> None:
+    season = view.season
     sketch: drawing.Sketch | None = st.session_state.get(drawing.STATE)
     picked = sketch.split if sketch else _picked(season)
     left, right = st.columns([3, 2])
@@ -31,7 +32,7 @@ def show(store: Store, season: Season, unit: str, *, height: int) -> None:
             drawing.controls(store, sketch, unit)
         elif picked:
             with st.container(height=height + 20, border=False, gap="xsmall"):
-                _details(store, season, picked, unit)
+                _details(store, view, picked, unit)
         elif season.fields:
             _listing(season, unit, height)
         else:
@@ -67,18 +68,18 @@ def _listing(season: Season, unit: str, height: int) -> None:
     st.caption("Click a field, here or on the map, for its figures and to rename, merge or split it.")
 
 
-def _details(store: Store, season: Season, field: Field, unit: str) -> None:
+def _details(store: Store, view: fields.View, field: Field, unit: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(plain(field.name), anchor=False, width="stretch")
         st.button("All fields", icon=":material/arrow_back:", type="tertiary", on_click=_pick, args=(None,))
     if may(Role.REVIEWER):
         with st.container(horizontal=True, gap="xsmall"):
             if st.button("Rename"):
-                dialogs.rename(store, field)
-            if st.button("Merge", disabled=len(season.fields) < 2):
-                dialogs.merge(store, season, field, unit)
+                dialogs.rename(store, view, field)
+            if st.button("Merge", disabled=len(view.season.fields) < 2):
+                dialogs.merge(store, view, field, unit)
             if st.button("Split"):
-                st.session_state[drawing.STATE] = drawing.Sketch(field.outline, _latest(field), field)
+                st.session_state[drawing.STATE] = drawing.Sketch(field.outline, _latest(field), field, view.ground)
                 st.rerun()
             if st.button("Not a field", help="For a farmyard or a depot."):
                 sketch = drawing.Sketch(field.outline, _latest(field), corners=drawing.zone_around(field))

@@ -15,7 +15,7 @@ from frmc_app.widgets.text import counted, plain
 from frmc_app.workflows import areas, fields
 from frmc_core.errors import FrmcError
 from frmc_core.fields.plane import Plane
-from frmc_core.fields.results import AREA_UNITS_PER_HA, Field, Season
+from frmc_core.fields.results import AREA_UNITS_PER_HA, Field
 from frmc_core.readers import DATUMS, bundled
 
 _MOST_LISTED = 30
@@ -23,13 +23,13 @@ _YARD_VIEW_M = 130.0
 
 
 @st.dialog("Rename the field")
-def rename(store: Store, field: Field) -> None:
-    _name(store, [field], "Rename", ready=True)
+def rename(store: Store, view: fields.View, field: Field) -> None:
+    _name(store, view, [field], "Rename", ready=True)
 
 
 @st.dialog("Merge fields")
-def merge(store: Store, season: Season, field: Field, unit: str) -> None:
-    plane, others = Plane.at(field.outline), [each for each in season.fields if each is not field]
+def merge(store: Store, view: fields.View, field: Field, unit: str) -> None:
+    plane, others = Plane.at(field.outline), [each for each in view.season.fields if each is not field]
     outlines = shapely.transform(np.array([each.outline for each in others]), plane.points_m)
     apart_m = shapely.distance(plane.in_metres(field.outline), outlines)
 
@@ -39,14 +39,17 @@ def merge(store: Store, season: Season, field: Field, unit: str) -> None:
     nearest = np.argsort(apart_m)[:_MOST_LISTED].tolist()
     chosen = st.multiselect(f"Merge {plain(field.name)} with", nearest, nearest[:1], format_func=described)
     st.caption("Ground between them that was not worked stays out of the area.")
-    _name(store, [field, *(others[k] for k in chosen)], "Merge", ready=bool(chosen))
+    _name(store, view, [field, *(others[k] for k in chosen)], "Merge", ready=bool(chosen))
 
 
-def _name(store: Store, chosen: Sequence[Field], verb: str, *, ready: bool) -> None:
+def _name(store: Store, view: fields.View, chosen: Sequence[Field], verb: str, *, ready: bool) -> None:
     with st.form("field-name", border=False):
         name = st.text_input("Name", chosen[0].name)
         if st.form_submit_button(verb, type="primary", disabled=not ready):
-            areas.name_fields(store, chosen, name, current_author())
+            try:
+                areas.name_fields(store, chosen, name, current_author(), view.ground)
+            except areas.FieldChanged as error:
+                frame.done(str(error))
             frame.done("Saved. You can undo it under Changes.")
 
 

@@ -35,11 +35,13 @@ class Sketch:
 
     Attributes:
         around: what the map shows, with the tracks of `trajectory_ids`.
+        seen: the named ground as it was when the split began.
     """
 
     around: BaseGeometry
     trajectory_ids: list[int]
     split: Field | None = None
+    seen: areas.Ground | None = None
     corners: list[list[float]] = field(default_factory=list)
     clicks: int = 0
 
@@ -111,12 +113,16 @@ def controls(store: Store, sketch: Sketch, unit: str) -> None:
             del st.session_state[STATE]
             st.rerun()
     if save:
-        if sketch.split is None:
-            areas.add_zone(store, name, shapely.Polygon(sketch.corners), current_author())
-        else:
-            areas.split_field(store, sketch.split, np.array(sketch.corners), current_author())
+        message = "Saved. You can undo it under Changes."
+        try:
+            if sketch.split is None:
+                areas.add_zone(store, name, shapely.Polygon(sketch.corners), current_author())
+            else:
+                areas.split_field(store, sketch.split, np.array(sketch.corners), current_author(), sketch.seen)
+        except areas.FieldChanged as error:
+            message = str(error)
         del st.session_state[STATE]
-        frame.done("Saved. You can undo it under Changes.")
+        frame.done(message)
 
 
 def _area(shape: BaseGeometry, unit: str) -> str:

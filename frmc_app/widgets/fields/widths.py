@@ -16,6 +16,8 @@ from frmc_app.workflows.fields import WidthKey
 from frmc_core.errors import FrmcError
 from frmc_core.fields.survey import WIDTHS_M, check_width
 
+_SEEN = "widths-seen"
+
 
 @dataclass(frozen=True)
 class _Row:
@@ -25,9 +27,19 @@ class _Row:
     scope: str
     used: list[tuple[float, str]] = field(default_factory=list)
 
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, (self.machine, self.scope)))
+
+
+def dialog(store: Store, view: fields.View) -> None:
+    saved = fields.widths(store)
+    st.session_state[_SEEN] = saved
+    _dialog(store, view, saved)
+
 
 @st.dialog("Working widths", width="medium")
-def dialog(store: Store, view: fields.View, saved: Mapping[WidthKey, float]) -> None:
+def _dialog(store: Store, view: fields.View, saved: Mapping[WidthKey, float]) -> None:
     """`saved` stays as it was when the dialog opened: Streamlit forgets what was typed in a table that changes."""
     st.caption(
         f"A width of yours, from {WIDTHS_M[0]:g} to {WIDTHS_M[1]:g} m, replaces the file's and the spacing of the "
@@ -43,19 +55,27 @@ def dialog(store: Store, view: fields.View, saved: Mapping[WidthKey, float]) -> 
         # The cells are text, since a column of numbers drops "7,5", and makes 80 of 900 and 7.45 of 7.456.
         edited = st.data_editor(table, hide_index=True, disabled=locked, placeholder="")
         if st.form_submit_button("Save", type="primary", disabled=not may(Role.REVIEWER)):
-            _save(store, rows, edited["Yours (m)"].fillna("").tolist(), saved)
+            _save(store, rows, edited["Yours (m)"].fillna("").tolist())
 
 
-def _save(store: Store, rows: Mapping[WidthKey, _Row], cells: list[str], saved: Mapping[WidthKey, float]) -> None:
+def _save(store: Store, rows: Mapping[WidthKey, _Row], cells: list[str]) -> None:
     typed = {}
     for (key, row), cell in zip(rows.items(), cells, strict=True):
         try:
             typed[key] = _width(cell)
         except FrmcError as error:
-            st.error(plain(f"Nothing is saved. {', '.join(filter(None, (row.machine, row.scope)))}: {error}"))
-    if len(typed) == len(rows):
-        changed = {key: width_m for key, width_m in typed.items() if width_m != saved.get(key)}
-        fields.set_widths(store, changed)
+            st.error(plain(f"Nothing is saved. {row.title}: {error}"))
+    if len(typed) < len(rows):
+        return
+    seen = st.session_state[_SEEN]
+    changed = {key: width_m for key, width_m in typed.items() if width_m != seen.get(key)}
+    try:
+        fields.set_widths(store, changed, seen)
+    except fields.WidthsChanged as error:
+        st.session_state[_SEEN] = seen | error.stored
+        now = (f"{rows[key].title} is now {f'{each:g} m' if each else 'empty'}." for key, each in error.stored.items())
+        st.warning(plain(f"{error} {' '.join(now)} Save again to replace that."))
+    else:
         frame.done(f"{counted(len(changed), 'width')} saved." if changed else "No width was changed.")
 
 
