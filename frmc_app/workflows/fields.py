@@ -18,8 +18,8 @@ from frmc_core.fields.lone_passes import LonePasses
 from frmc_core.fields.packing import unpack
 from frmc_core.fields.plane import unwrapped
 from frmc_core.fields.results import Origin, Season, check_unit
-from frmc_core.fields.season import season_of
-from frmc_core.fields.survey import Survey, check_width
+from frmc_core.fields.season import Surveyed, season_of
+from frmc_core.fields.survey import check_width
 from frmc_core.geometry import Floats
 from frmc_core.period import ALWAYS, Period
 from frmc_core.trajectory import FIELD
@@ -238,7 +238,7 @@ def _renewed(store: Store, subjects: Sequence[Subject], deadline: float) -> list
 
 @lru_cache(maxsize=4)
 def _joined(store: Store, wanted: _Wanted, ground: areas.Ground, period: Period) -> Season:
-    surveyed = _surveyed(store, wanted.joined)
+    surveyed = list(_surveyed(store, wanted.joined))
     if wanted.others:
         passes = _lone_passes(store, wanted.joined, period)
         surveyed += [(origin, passes.under(survey)) for origin, survey in _surveyed(store, wanted.others)]
@@ -251,7 +251,8 @@ def _lone_passes(store: Store, joined: tuple[surveys.Need, ...], period: Period)
     return LonePasses((survey for _, survey in _surveyed(store, joined)), period)
 
 
-def _surveyed(store: Store, wanted: Sequence[surveys.Need]) -> list[tuple[Origin, Survey]]:
+@lru_cache(maxsize=1)
+def _surveyed(store: Store, wanted: tuple[surveys.Need, ...]) -> Surveyed:
     origins = {need.key: Origin(*need.subject[:6]) for need in wanted if need.stored}
     with store.read() as session:
         found = list(fields.surveys(session, [number for number, _ in origins]))

@@ -18,6 +18,7 @@ from frmc_core.fields.results import Origin
 from frmc_core.geometry import Floats
 from frmc_core.indices import members
 from frmc_core.links import connected
+from frmc_core.period import ALWAYS, Period
 
 # Work that adjoins earlier work is the rest of the same field if it follows within this time.
 RESUMED_WITHIN = timedelta(days=3)
@@ -51,8 +52,12 @@ class Plot:
     boundary: BaseGeometry | None = None
 
 
-def plots(work: Sequence[Work]) -> list[Plot]:
-    """Patches are one plot if they lie on each other, or if one takes up where another left off."""
+def plots(work: Sequence[Work], period: Period = ALWAYS) -> list[Plot]:
+    """Patches are one plot if they lie on each other, or if one takes up where another left off.
+
+    Plots with no bearing on the `period` are left out, and one with work outside it has no skips until `narrowed`.
+    """
+    work = _bearing_on(work, period)
     whole = [each for each in work if not each.patch.strip]
     if not whole:
         return []
@@ -77,15 +82,31 @@ def plots(work: Sequence[Work]) -> list[Plot]:
                 grounds[k] = ground
                 groups[k].append(strip)
                 break
+
+    def skips(ground: BaseGeometry, group: list[Work]) -> BaseGeometry | None:
+        return _skips(ground, group) if all(period.holds(each.patch.start, each.dated) for each in group) else None
+
     # This is most of a season's time, and GEOS lets other threads run.
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        return list(map(Plot, grounds, pool.map(_skips, grounds, groups), map(_credited, groups)))
+        return list(map(Plot, grounds, pool.map(skips, grounds, groups), map(_credited, groups)))
+
+
+def _bearing_on(work: Sequence[Work], period: Period) -> list[Work]:
+    """The shifts that have work in a period, and whatever could be one plot with them. The rest need not be joined."""
+    if period == ALWAYS or not work:
+        return list(work)
+    shifts = {(each.origin.key, each.patch.shift) for each in work if period.holds(each.patch.start, each.dated)}
+    own = [(each.origin.key, each.patch.shift) in shifts for each in work]
+    boxes, widest_m = shapely.envelope(_outlines(work)), max(each.patch.width_m for each in work)
+    near_deg = (widest_m + NARROWEST_ROAD_M) / metres_per_degree(shapely.bounds(boxes)[:, 1])[0]
+    place = connected(len(work), *shapely.STRtree(boxes).query(boxes, predicate="dwithin", distance=near_deg))
+    return [work[k] for k in np.flatnonzero(np.isin(place, place[own])).tolist()]
 
 
 def narrowed(plot: Plot, work: list[Work]) -> Plot:
     """As much of a plot as some of its work shows."""
     if len(work) == len(plot.work):
-        return plot
+        return replace(plot, skips=_skips(plot.outline, work)) if plot.skips is None else plot
     outline = merged(polygons(plot.outline.intersection(_ground(work))))
     return replace(plot, outline=outline, skips=_skips(outline, work), work=work)
 

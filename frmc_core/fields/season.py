@@ -26,10 +26,10 @@ def season_of(
 
     Args:
         known, edits: known boundaries, and people's names, merges and splits, each in the order of their making.
-        period: the days to count. All work is joined first, so that a visit is the same in every period that has it.
+        period: the days to count. Work of other days is joined too, so that a visit is the same in every period.
     """
     work = [Work.of(origin, survey.dated, patch) for origin, survey in surveyed for patch in survey.patches]
-    found = settled(settled(plots(work), current(known), known=True), current(edits), known=False)
+    found = settled(settled(plots(work, period), current(known), known=True), current(edits), known=False)
     found = [narrowed(plot, work) for plot in found if (work := _begun_in(plot, period))]
     found.sort(key=lambda plot: min(each.patch.start for each in plot.work))
     taken = {plot.name for plot in found}
