@@ -2,9 +2,10 @@
 
 import hashlib
 from collections.abc import Iterable
+from typing import Any
 
 import pyarrow as pa
-from sqlalchemy import Text, cast, delete, select
+from sqlalchemy import JSON, ColumnElement, SQLColumnExpression, Text, cast, delete, func, select, type_coerce
 from sqlalchemy.orm import Session
 
 from db.tables.base import Json
@@ -40,11 +41,29 @@ def has_other_headers(session: Session, upload_id: int, headers: list[str]) -> b
     return any(report and report["headers"] != headers for report in reports)
 
 
-def unchecked_reports(session: Session) -> list[tuple[int, Json, Json]]:
-    """The file, its options and the report of each labelled trajectory that was read without doubting any labels."""
-    unchecked = TrajectoryRow.labelled_count > 0, ~cast(TrajectoryRow.report, Text).contains('"doubted_labels"')
-    query = select(UploadRow.id, UploadRow.options, TrajectoryRow.report).join(TrajectoryRow).where(*unchecked)
-    return [(upload_id, options, report or {}) for upload_id, options, report in session.execute(query)]
+def unchecked_label_headers(session: Session) -> list[tuple[int, str]]:
+    """Each file and header whose labels were taken without a doubt, and without anybody naming the column."""
+    header = _label_header(session, TrajectoryRow.report)
+    query = (
+        select(UploadRow.id, header)
+        .join(TrajectoryRow)
+        .distinct()
+        .where(
+            TrajectoryRow.labelled_count > 0,
+            ~cast(TrajectoryRow.report, Text).contains('"doubted_labels"'),
+            _label_header(session, UploadRow.options).is_(None),
+        )
+    )
+    return [(upload_id, name or "") for upload_id, name in session.execute(query)]
+
+
+def _label_header(session: Session, stored: SQLColumnExpression[Any]) -> ColumnElement[str]:
+    readable = type_coerce(stored, JSON)
+    if session.get_bind().dialect.name == "postgresql":
+        # It stores JSON that has a NUL in any text, but refuses to look into it.
+        readable = type_coerce(cast(func.replace(cast(stored, Text), r"\u0000", r"\u0020"), JSON), JSON)
+    header: ColumnElement[str] = readable["columns", "label"].as_string()
+    return header
 
 
 def set_boundaries(session: Session, upload_id: int, named_wkb: Iterable[tuple[str, bytes]]) -> None:

@@ -25,7 +25,7 @@ def offer_check(store: Store) -> None:
     if findings:
         with st.container(horizontal=True, vertical_alignment="center"):
             with st.container(height=_LONG_WARNING_PX if len(findings) > _FEW_LINES else "content", border=False):
-                st.warning("  \n".join([_ADVICE, *map(plain, findings)]))
+                st.warning("  \n".join([*map(plain, findings), _ADVICE]))
             st.button("Dismiss", key="dismiss-labels-findings", on_click=findings.clear)
     # No new file is ever among these, so a session that has found none need not look again.
     if st.session_state.get("labels-checked"):

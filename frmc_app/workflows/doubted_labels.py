@@ -12,9 +12,8 @@ from frmc_core.readers.headers import is_vague_label
 def unchecked(store: Store) -> list[int]:
     """The numbers of those files. A column that somebody named is not in doubt."""
     with store.read() as session:
-        found = uploads.unchecked_reports(session)
-    vague = (each for each in found if is_vague_label(each[2]["columns"].get("label", "")))
-    return sorted({upload_id for upload_id, options, _ in vague if "label" not in options["columns"]})
+        found = uploads.unchecked_label_headers(session)
+    return sorted({upload_id for upload_id, header in found if is_vague_label(header)})
 
 
 def warning(file_count: int) -> str:

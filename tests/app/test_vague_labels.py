@@ -3,6 +3,7 @@ import io
 import pandas as pd
 import pytest
 
+from db import trajectories, uploads
 from frmc_app.workflows import doubted_labels, exporting, rereading, training, uploading
 from frmc_core.readers import ReadOptions
 from tests.app.test_commands import frmc, save  # noqa: F401
@@ -45,6 +46,9 @@ def test_stored_columns_stay_until_they_are_checked_and_then_only_if_they_fit(st
     wrong = stored_unchecked(store, with_mode(1), "wrong.csv")
     right = stored_unchecked(store, with_mode(2, inverted=False), "right.csv")
     add_day(store, 3, labelled=True)
+    named = stored_unchecked(store, with_mode(4), "named.csv")
+    with store.write() as session:
+        uploads.get(session, row_of(store, named).upload_id).options = ReadOptions(columns={"label": "mode"}).to_json()
     correct(store, wrong, slice(0, 10), 1)
     exported = pd.read_csv(io.BytesIO(exporting.plan(store, exporting.Request(), [wrong]).download()))
     assert (exported["label"] == "field").tolist() == (with_mode(1)["mode"] == 1).tolist()
@@ -67,3 +71,13 @@ def test_training_and_exporting_tell_of_unchecked_labels_and_change_none(frmc, s
     assert row_of(store, wrong).labelled_count == len(with_mode(1))
     doubted_labels.check(store, row_of(store, wrong).upload_id, "ana")
     assert ["Check them against the drive" in frmc(*command)[1] for command in commands] == [False, False]
+
+
+def test_a_header_with_a_nul_does_not_break_the_search_for_unchecked_labels(store):
+    """Postgres stores such JSON, but refuses to look into it."""
+    stored = stored_unchecked(store, with_mode(1), "wrong.csv")
+    with store.write() as session:
+        row = trajectories.get(session, stored)
+        row.report = row.report | {"headers": ["a\0b"]}
+        uploads.get(session, row.upload_id).options = ReadOptions(columns={"machine": "a\0b"}).to_json()
+    assert doubted_labels.unchecked(store) == [row.upload_id]
