@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 _MOST_NOTES = 20
 _MOST_UNMAPPED = 200
+# Files that travel with logs, and are none.
+_PAPERWORK = ("readme", "read me", "license", "licence")
 _DERIVED_FROM_POSITIONS = ("speed", "heading")
 
 
@@ -101,7 +103,8 @@ class Batch:
         readings, failures = len(self._readings), len(self._failures)
         with self.part(name, title):
             yield
-        self._failed_files += len(self._readings) == readings and len(self._failures) > failures
+        if not stem(name).casefold().startswith(_PAPERWORK):
+            self._failed_files += len(self._readings) == readings and len(self._failures) > failures
 
     @contextmanager
     def member(self, name: str, content: bytes) -> Iterator[None]:
