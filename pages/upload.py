@@ -54,3 +54,6 @@ if not widgets.show_uploads(store, listed, author):
         "Ag Leader text; the files of a shapefile or of ISOXML task data; or a zip of any of these. Each record needs "
         "a time and a position. Files that have field and road labels can be trained on straight away."
     )
+# An upload that ended just now may have saved a mapping, which the choice above was drawn without.
+if mappings.mappings(store).keys() != saved.keys():
+    st.rerun()

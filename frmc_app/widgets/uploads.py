@@ -35,8 +35,6 @@ def show_uploads(store: Store, listed: set[int], author: str) -> bool:
         if _ended_soon(store, listed):
             files = uploading.listed(store, listed, author)
             bar.empty()
-            if any(upload.save_as for upload in waiting):
-                st.rerun()  # The choice of mappings above was drawn without it.
     if job_ids := [upload.job_id for upload in files if upload.open]:
         with bar.container():
             _watch(store, job_ids)

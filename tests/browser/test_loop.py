@@ -79,7 +79,7 @@ def test_the_whole_loop(page, database_url, tmp_path):
         settle(page)
         button(page, "Activate").click()
         button(page, "Go back to the built-in model").click()
-        expect(button(page, "Go back to version 1")).to_be_visible()
+        see(page, "Went back to the built-in model")
         assert scoring.shelf(store).active is None
         until(lambda: prediction.refresh_status(store) == (0, ""))
         settle(page)
