@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _MOST_NOTES = 20
 _MOST_UNMAPPED = 200
 # Files that travel with logs, and are none.
-_PAPERWORK = ("readme", "read me", "license", "licence")
+_PAPERWORK = ("readme", "read me", "license", "licence", "folds")
 _DERIVED_FROM_POSITIONS = ("speed", "heading")
 
 

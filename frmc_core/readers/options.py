@@ -103,7 +103,9 @@ class ReadOptions:
         source = mapping or self
         # A column that is named beside the mapping is asked of every file.
         columns = {role: name for role, name in source.columns.items() if role not in absent or role in self.columns}
-        return ReadOptions(columns=columns, **_beside_columns(source))
+        options = ReadOptions(columns=columns, **_beside_columns(source))
+        # The mapping's unit is that of its own speed column, and not of one that is recognised in its place.
+        return replace(options, speed_unit=self.speed_unit) if "speed" in absent else options
 
     def for_polygons(self) -> "ReadOptions":
         """Polygons have no headers to tell whether a mapping fits, and often come from the platform of the logs."""

@@ -181,3 +181,10 @@ def test_named_files_beside_a_shapefile_count_as_that_shapefile(tmp_path):
     for name, data in (w.point_files(TABLE, "a.b.shp") | {"a.b-Deere-Metadata.json": b"{}", "a.b.qix": b"x"}).items():
         (tmp_path / name).write_bytes(data)
     assert find_logs(tmp_path.iterdir()) == [tmp_path / "a.b.shp"]
+
+
+def test_a_mappings_speed_unit_goes_with_its_own_speed_column():
+    mapping = ColumnMapping(name="Terminal", columns={"speed": "v1"}, speed_unit="m/s")
+    assert mapping.picked().for_table(["time", "lon", "lat", "v1"]).speed_unit == "m/s"
+    assert mapping.picked().for_table(["time", "lon", "lat", "Speed (km/h)"]).speed_unit is None
+    assert mapping.picked(speed_unit="mph").for_table(["time", "lon", "lat", "Speed"]).speed_unit == "mph"
