@@ -210,7 +210,7 @@ def _show_outcome(
                 )
                 if st.button("Take these labels", key=f"{key}-take-{match.trajectory_id}"):
                     uploading.take_labels(store, upload, match, current_author())
-                    frame.done("The labels were applied. Undo on the Review page takes them back.")
+                    frame.done("The labels were applied. Restore, in the Review page's history, takes them back.")
         if outcome.added:
             suggestions.offer_in_list(store, uploads, upload, origin, key=f"{key}-suggestion")
         reading.show_origin(store, origin, key=f"{key}-map", with_map=expanded or not offers)

@@ -70,7 +70,7 @@ def matches(
 
 @requires(Role.REVIEWER)
 def take_labels(store: Store, match: Match, file_name: str, author: str) -> None:
-    """Apply the offered labels as one correction, which can be undone."""
+    """Apply the offered labels as one correction, which the history can take back."""
     with store.write() as session:
         row = trajectories.get(session, match.trajectory_id, lock=True)
         if row.points_version != match.points_version:

@@ -88,7 +88,7 @@ def _approval_stands(session: Session, row: TrajectoryRow) -> bool:
 
 
 def apply_corrections(session: Session, trajectory_id: int, labels: NDArray[np.int8], author: str, reason: str) -> None:
-    """Correct every record that is not `UNLABELLED` in `labels`, as one step that its author can undo."""
+    """Correct every record that is not `UNLABELLED` in `labels`, as one step of the history."""
     row = trajectories.get(session, trajectory_id, lock=True)
     if len(labels) != row.point_count:
         raise ValueError(f"{len(labels)} labels for {row.point_count} records")
