@@ -47,16 +47,16 @@ def any_held_out(session: Session) -> bool:
     return session.scalar(query.limit(1)) is not None
 
 
-def best(session: Session, *, dismissed: bool, limit: int | None) -> list[tuple[SuspectRow, str, int]]:
-    """Suspects, most likely first, each with its trajectory's name and the revision that it was found at."""
+def best(session: Session, *, dismissed: bool, limit: int | None) -> list[tuple[SuspectRow, str, int, int]]:
+    """Suspects, most likely first, each with its trajectory's name, revision when found, and points' version."""
     query = (
-        select(SuspectRow, TrajectoryRow.name, CheckRow.revision)
+        select(SuspectRow, TrajectoryRow.name, CheckRow.revision, TrajectoryRow.points_version)
         .join(TrajectoryRow, TrajectoryRow.id == SuspectRow.trajectory_id)
         .join(CheckRow, CheckRow.trajectory_id == SuspectRow.trajectory_id)
         .where(SuspectRow.dismissed == dismissed, *_listed(session))
         .order_by(SuspectRow.score.desc(), SuspectRow.trajectory_id, SuspectRow.start)
     )
-    return [(row, name, revision) for row, name, revision in session.execute(query.limit(limit))]
+    return [(row, name, revision, version) for row, name, revision, version in session.execute(query.limit(limit))]
 
 
 def count(session: Session, *, dismissed: bool) -> int:

@@ -5,7 +5,7 @@ last run, records in this run, their mark), over the records in time order. ``[2
 as road. The editor's ``labels.ts`` and ``patch.ts`` do the same in the browser.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Self
@@ -112,8 +112,7 @@ def freezing(marks: Marks, label: NDArray[np.int8]) -> Patch:
 
 def reviewed_count(patch: Patch) -> int:
     """How many records a patch gives a corrected or an approved label."""
-    runs = zip(patch[1::3], patch[2::3], strict=True)
-    return sum(length for length, mark in runs if mark not in (Mark.NONE, Mark.RESET))
+    return sum(run.stop - run.start for run, mark in runs_of(patch) if mark not in (Mark.NONE, Mark.RESET))
 
 
 def encode(marks: NDArray[np.integer]) -> Patch:
@@ -142,14 +141,20 @@ def decode(patch: Patch, count: int) -> Marks:
     return np.repeat(values.ravel(), runs[:, :2].ravel())
 
 
+def runs_of(patch: Patch) -> Iterator[tuple[slice, int]]:
+    """The records of each run of a patch, and their mark."""
+    stop = 0
+    for skipped, length, mark in zip(patch[::3], patch[1::3], patch[2::3], strict=True):
+        stop += skipped + length
+        yield slice(stop - length, stop), mark
+
+
 def replayed(patches: Iterable[Patch], count: int) -> Marks:
     """The marks of `count` records after these patches."""
     marks = np.full(count, Mark.NONE, np.int8)
     for patch in patches:
-        stop = 0
-        for skipped, length, mark in zip(patch[::3], patch[1::3], patch[2::3], strict=True):
-            stop += skipped + length
-            marks[stop - length : stop] = mark
+        for run, mark in runs_of(patch):
+            marks[run] = mark
     return marks
 
 

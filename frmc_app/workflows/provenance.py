@@ -13,7 +13,7 @@ from db.tables.reviews import EntryRow
 from db.tables.trajectories import TrajectoryRow
 from frmc_app.workflows.review import REPLAYS, Basis, current_labels
 from frmc_core.errors import FrmcError
-from frmc_core.labels import Mark, Marks, Source
+from frmc_core.labels import Mark, Marks, Source, runs_of
 from frmc_core.readers import ReadError, Reading, ReadOptions, ReadReport, own_export, read_bytes
 from frmc_core.readers.extras import extra_headers
 from frmc_core.trajectory import UNLABELLED
@@ -75,8 +75,7 @@ def _reviewers(entries: list[EntryRow], marks: Marks) -> pa.Array:
     names = list(dict.fromkeys(entry.author for entry in entries))
     chooser = np.full(len(marks), -1, np.int32)
     for entry in sorted(entries, key=lambda entry: entry.action not in REPLAYS):
-        stop, code = 0, names.index(entry.author)
-        for skipped, length, mark in zip(entry.patch[::3], entry.patch[1::3], entry.patch[2::3], strict=True):
-            start, stop = stop + skipped, stop + skipped + length
-            chooser[start:stop][marks[start:stop] == mark] = code
+        code = names.index(entry.author)
+        for run, mark in runs_of(entry.patch):
+            chooser[run][marks[run] == mark] = code
     return pa.array(names, pa.string()).take(pa.array(chooser, mask=chooser < 0))

@@ -74,9 +74,6 @@ def ranked(
     with store.read() as session:
         if not suspects.any_held_out(session):
             return None
-        best = suspects.best(session, dismissed=dismissed, limit=limit)
-        rows = trajectories.several(session, {row.trajectory_id for row, *_ in best})
-        points_versions = {row.id: row.points_version for row in rows}
         return [
             Suspect(
                 row.trajectory_id,
@@ -85,9 +82,9 @@ def ranked(
                 row.kept_count,
                 row.time_span,
                 revision,
-                points_versions[row.trajectory_id],
+                points_version,
             )
-            for row, name, revision in best
+            for row, name, revision, points_version in suspects.best(session, dismissed=dismissed, limit=limit)
         ]
 
 

@@ -102,13 +102,13 @@ class Corpus:
                     sources.append(source)
                     originals.append(source != SIMULATED and copy == 0)
         length = np.array([len(label) for label in labels])
-        size = sum(each.nbytes for each in features)
+        size, all_labels = sum(each.nbytes for each in features), np.concatenate(labels)
         home = device if device.type == "cuda" and size <= GPU_SHARE * torch.cuda.mem_get_info()[0] else "cpu"
         return cls(
             features=torch.cat(features).to(home),
-            label=torch.from_numpy(np.concatenate(labels)).to(home),
+            label=torch.from_numpy(all_labels).to(home),
             device=device,
-            labelled_rows=np.flatnonzero(np.concatenate(labels) != UNLABELLED),
+            labelled_rows=np.flatnonzero(all_labels != UNLABELLED),
             start=np.cumsum(length) - length,
             length=length,
             labelled=np.array([(label != UNLABELLED).sum() for label in labels]),

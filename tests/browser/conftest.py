@@ -9,6 +9,8 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.browser import FLAGS
+from tests import review_day
+from tests.browser.editor import EditorPage
 from tests.browser.server import Server
 
 WAIT_MS = 90_000
@@ -89,6 +91,16 @@ def empty_store(request):
     """A test that opens its own pages finds nothing of an earlier test in the module's server."""
     if {"server", "new_page"} <= set(request.fixturenames):
         request.getfixturevalue("server").empty_store()
+
+
+@pytest.fixture
+def day(server):
+    return review_day.add(server.store)
+
+
+@pytest.fixture
+def editor(page, server, day):
+    return EditorPage.open(page, server, day)
 
 
 @pytest.fixture

@@ -19,16 +19,6 @@ WRONG = np.array(relabelled((range(150, 190), 0), (range(250, 280), 0), (range(4
 
 
 @pytest.fixture
-def day(server):
-    return review_day.add(server.store)
-
-
-@pytest.fixture
-def editor(page, server, day):
-    return EditorPage.open(page, server, day)
-
-
-@pytest.fixture
 def suspected(server, day):
     """A day whose file calls two stretches of field road, and one of road field."""
     suspected = review_day.add(server.store, drawn_day("suspected", WRONG))

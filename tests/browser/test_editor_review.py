@@ -8,30 +8,18 @@ import pytest
 from playwright.sync_api import expect
 
 from frmc_app.widgets import palette
-from frmc_app.workflows import basemaps, review_view
+from frmc_app.workflows import basemaps
 from frmc_core.labels import Source
 from frmc_core.trajectory import Trajectory
 from tests import review_day
 from tests.browser.editor import EditorPage
 from tests.browser.pages import see, settle
-from tests.days import approve, labels_of, row_of
+from tests.days import labels_of, row_of
 from tests.review_day import COUNT, PREDICTED, TRUTH, drawn_day, prediction_of, relabelled
 from tests.waiting import until
 
 NEEDS_WORKER = False
 MARKUP = "<img src=x onerror=alert(1)> **r** & c"
-
-
-@pytest.fixture
-def day(server):
-    for row in review_view.queue(server.store):
-        approve(server.store, row.id)
-    return review_day.add(server.store)
-
-
-@pytest.fixture
-def editor(page, server, day):
-    return EditorPage.open(page, server, day)
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from frmc_app.widgets.editor import tickets
@@ -31,16 +30,6 @@ _KEEP_NOTICES = """notices => {
     window.told = "";
     new MutationObserver(() => (window.told += notices.textContent)).observe(notices, { childList: true });
 }"""
-
-
-@pytest.fixture
-def day(server):
-    return review_day.add(server.store)
-
-
-@pytest.fixture
-def editor(page, server, day):
-    return EditorPage.open(page, server, day)
 
 
 def log(server, day):

@@ -43,9 +43,12 @@ export function reverse({ review, track }: Desk, way: Way): { step: Entry; overt
   const { entries, isMine } = review;
   const place = nextReversals(entries, isMine)[way];
   if (place === undefined) return;
-  const { action, patch, text } = reversal(entries, place, track.count, way, isMine);
+  const overtakenBy = overtaking(entries, place, isMine);
+  // A step that changes nothing lets the next undo go further back.
+  const nothing = { action: way, patch: [], text: "" };
+  const { action, patch, text } = overtakenBy ? nothing : reversal(entries, place, track.count, way, isMine);
   const added = review.add(action, patch, text);
-  return { step: way === "undo" ? entries[place] : added, overtakenBy: overtaking(entries, place, isMine) };
+  return { step: way === "undo" ? entries[place] : added, overtakenBy };
 }
 
 /** Put the labels, and an approval, back as they were after the first `length` entries. Returns whether any differed. */

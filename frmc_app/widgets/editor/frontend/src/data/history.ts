@@ -1,7 +1,6 @@
 /** Undo, redo and restore. Each is one more edit, worked out from the log, so all of them survive a reload. */
 
 import type { Action, Entry, State } from "./api";
-import { NO_MARK } from "./labels";
 import { apply, encode, type Patch, UNTOUCHED } from "./patch";
 
 export type Way = "undo" | "redo";
@@ -26,7 +25,7 @@ export function stateAfter(state: State, { action, patch, refusal }: Entry): Sta
   return action === "approve" ? "approved" : patch.length ? "in_review" : state;
 }
 
-export function wayOf({ action, text }: Entry): Way | undefined {
+function wayOf({ action, text }: Entry): Way | undefined {
   const way = VERDICTS.includes(action) ? text : action;
   return way === "undo" || way === "redo" ? way : undefined;
 }
@@ -70,11 +69,9 @@ export function reversal(entries: Entry[], place: number, count: number, way: Wa
   const changes = (touched: Uint8Array, before: Int8Array) =>
     encode(count, (i) => (touched[i] ? before[i] : UNTOUCHED));
 
-  // A step that changes nothing lets the next undo go further back.
-  if (overtaking(entries, place, isMine)) return step(way);
   if (action === "dismiss") {
     const dismissals = earlier.filter((entry) => entry.action === "dismiss");
-    const before = dismissals.reduce((marks, each) => apply(marks, each.declined), new Int8Array(count).fill(NO_MARK));
+    const before = dismissals.reduce((marks, each) => apply(marks, each.declined), new Int8Array(count));
     const touched = apply(new Uint8Array(count), declined, 1);
     for (const later of others) if (later.action === "dismiss") apply(touched, later.declined, 0);
     return step("dismiss", changes(touched, before));
